@@ -1,0 +1,1 @@
+"""The mathematics of peer grading. Nothing here touches Django, files or the network."""

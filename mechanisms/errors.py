@@ -1,0 +1,5 @@
+"""The error raised for input that its owner can mend."""
+
+
+class InputError(ValueError):
+    """Input that cannot be used. The message names the cause in words fit to show a user."""

@@ -1,0 +1,1 @@
+from grading.settings.offline import *  # noqa: F403

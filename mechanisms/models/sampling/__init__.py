@@ -1,0 +1,1 @@
+"""Markov chain machinery that the grading models share."""

@@ -1,0 +1,174 @@
+"""PG_Z's additions: rounded reports, effort, and staff as graders."""
+
+from dataclasses import replace
+
+import numpy as np
+import scipy
+
+from mechanisms.classroom import Classroom
+from mechanisms.models.published.biases import Biases
+from mechanisms.models.published.edges import Edges
+from mechanisms.models.published.grades import Grades
+from mechanisms.models.published.hyperparameters import Chains, Hyperparameter, staff_priors
+from mechanisms.models.published.panel import Panel
+from mechanisms.models.published.reliabilities import Reliabilities
+from mechanisms.models.published.rounding import TINY, NormalOnInterval, rounding_intervals
+from mechanisms.models.published.sampler import Sampler
+from mechanisms.models.sampling.groups import Groups
+from mechanisms.models.sampling.steps import LogDensity, total
+
+_NEARLY_CERTAIN = 1 - 1e-12
+
+
+class RoundedPanel(Panel):
+    def __init__(self, classroom: Classroom, edges: Edges, grades: Grades, chains: Chains) -> None:
+        super().__init__(edges, grades, Biases.per_grader(edges, chains), Reliabilities(edges, chains))
+        lower, upper = rounding_intervals(classroom, edges)
+        self.middle, self.half_width = (lower + upper) / 2, (upper - lower) / 2
+
+    def with_effort(self) -> NormalOnInterval:
+        """What each report was before rounding, if it was made with effort."""
+        return NormalOnInterval(self.expected(), self.precisions.of_reviews(), self.middle, self.half_width)
+
+
+class LowEffort:
+    """A report made without effort: N(mu_s, 1 / tau_l), or with probability epsilon uniform, then rounded.
+
+    It is the same for all who gave one mark on one assignment, so it is worked out once for each such cell.
+    """
+
+    def __init__(self, edges: Edges, panel: RoundedPanel, chains: Chains) -> None:
+        self.grades = panel.grades
+        _, first, cell_of = np.unique(
+            2 * edges.assignment + edges.score, return_index=True, return_inverse=True
+        )
+        self.cells = Groups(cell_of, len(first), chains.count)
+        self.assignments = Groups(edges.assignment[first], self.grades.assignments.size, chains.count)
+        self.middle, self.half_width = panel.middle[first], panel.half_width[first]
+        self.uniform = np.minimum(self.middle + self.half_width, 1) - np.maximum(
+            self.middle - self.half_width, 0
+        )
+        self.tau, self.epsilon = Hyperparameter("tau_l", chains), Hyperparameter("epsilon", chains)
+        self.refresh()
+
+    def chance(self, mu: np.ndarray, tau: np.ndarray, epsilon: np.ndarray) -> np.ndarray:
+        normal = NormalOnInterval(self.assignments.spread(mu), tau, self.middle, self.half_width)
+        return (1 - epsilon) * normal.mass + epsilon * self.uniform + TINY
+
+    def refresh(self) -> None:
+        self.of_reviews = self.cells.spread(self.chance(self.grades.mu, self.tau.value, self.epsilon.value))
+
+    def learn(self, with_effort: np.ndarray, without: np.ndarray) -> None:
+        """Given each report's chance of being made so with effort, and its chance of no effort."""
+
+        def log_likelihood(tau: np.ndarray, epsilon: np.ndarray) -> np.ndarray:
+            chance = self.cells.spread(self.chance(self.grades.mu, tau, epsilon))
+            return total(np.log(with_effort + without * chance))
+
+        if self.tau.learnt or self.epsilon.learnt:
+            self.tau.learn(lambda tau: log_likelihood(tau, self.epsilon.value))
+            self.epsilon.learn(lambda epsilon: log_likelihood(self.tau.value, epsilon))
+            self.refresh()
+
+    def log_likelihood(self, mu: np.ndarray, counts: np.ndarray) -> np.ndarray:
+        """Of each assignment's mu_s, given how many reports in each cell were made without effort."""
+        return self.assignments.sum(counts * np.log(self.chance(mu, self.tau.value, self.epsilon.value)))
+
+
+class Efforts:
+    """Each grader's probability of making an effort: e ~ Beta(alpha_e, beta_e)."""
+
+    def __init__(self, edges: Edges, chains: Chains) -> None:
+        self.rng = chains.rng
+        self.graders = Groups(edges.grader, edges.graders, chains.count)
+        self.alpha, self.beta = Hyperparameter("alpha_e", chains), Hyperparameter("beta_e", chains)
+        self.value = self.rng.uniform(0.6, 0.95, (chains.count, edges.graders))
+
+    def update(self, counted: np.ndarray) -> None:
+        made = self.graders.sum(counted)
+        value = self.rng.beta(self.alpha.value + made, self.beta.value + (self.graders.counts - made))
+        self.value = np.maximum(np.minimum(value, _NEARLY_CERTAIN), 1 - _NEARLY_CERTAIN)
+
+    def learn(self, with_effort: np.ndarray, without: np.ndarray) -> None:
+        """Given each report's chance either way, with the choice between the two summed out.
+
+        A few reviews say little of one grader's effort, so the efforts would hold their prior where it is.
+        Their odds therefore move in step with alpha_e / beta_e.
+        """
+        if not (self.alpha.learnt or self.beta.learnt):
+            return
+        odds_per_ratio = self.value / (1 - self.value) * self.beta.value / self.alpha.value
+        advantage = with_effort - without
+
+        def log_density(alpha: np.ndarray, beta: np.ndarray) -> np.ndarray:
+            odds = odds_per_ratio * (alpha / beta)
+            of_log_odds = alpha * total(np.log(odds)) - (alpha + beta) * total(np.log1p(odds))
+            chance = without + advantage * self.graders.spread(odds / (1 + odds))
+            of_reports = total(np.log(np.maximum(chance, TINY)))
+            return of_log_odds - self.graders.size * scipy.special.betaln(alpha, beta) + of_reports
+
+        self.alpha.learn(lambda alpha: log_density(alpha, self.beta.value))
+        self.beta.learn(lambda beta: log_density(self.alpha.value, beta))
+        odds = odds_per_ratio * (self.alpha.value / self.beta.value)
+        self.value = np.minimum(odds / (1 + odds), _NEARLY_CERTAIN)
+
+
+class EffortSampler(Sampler):
+    """Draws what each report was before rounding, after which the model is PG1 on those made with effort."""
+
+    peers: RoundedPanel
+
+    def __init__(self, classroom: Classroom, chains: Chains) -> None:
+        grades = Grades(classroom.assignment_of, np.full(len(classroom.authors), np.nan), chains)
+        edges = Edges.of_peers(classroom)
+        peers = RoundedPanel(classroom, edges, grades, chains)
+        self.staff = []
+        if len(classroom.staff_score):
+            staff_chains = replace(chains, fixed=staff_priors(chains.fixed))
+            self.staff.append(RoundedPanel(classroom, Edges.of_staff(classroom), grades, staff_chains))
+        super().__init__(grades, [peers, *self.staff])
+        self.efforts, self.low_effort = Efforts(edges, chains), LowEffort(edges, peers, chains)
+        # From grades that ignore the reviews, every review would look careless.
+        precision, weighted_sum = peers.evidence(peers.weights())
+        grades.learn(precision, weighted_sum)
+        grades.draw(precision, weighted_sum, afresh=True)
+        self.low_effort.refresh()
+
+    def traits(self) -> dict[str, np.ndarray]:
+        return super().traits() | {"effort": self.efforts.value}
+
+    def step(self, learning: bool) -> None:
+        counted = self._draw_peer_reports(learning)
+        self.efforts.update(counted)
+        for panel in self.staff:
+            report = panel.with_effort()
+            panel.reports = report.quantile(report.mass * self.rng.random(report.mass.shape))
+        if not self.grades.mu_learnt:
+            self.update_all(learning)
+            self._shift_panels(None)
+        elif learning:
+            lazy = self.low_effort.cells.sum(~counted)
+            self.update_all(learning, lambda mu: self.low_effort.log_likelihood(mu, lazy))
+            self._shift_panels(lambda by: total(self.low_effort.log_likelihood(self.grades.mu + by, lazy)))
+            self.low_effort.refresh()
+        else:
+            self.update_all(learning)
+
+    def _shift_panels(self, tilt: LogDensity | None) -> None:
+        self.shift([self.peers], tilt)
+        if self.staff:
+            self.shift(self.panels, tilt)
+
+    def _draw_peer_reports(self, learning: bool) -> np.ndarray:
+        report = self.peers.with_effort()
+        if learning:
+            self.efforts.learn(report.mass, self.low_effort.of_reviews)
+        effort = self.efforts.graders.spread(self.efforts.value)
+        if learning:
+            self.low_effort.learn(effort * report.mass, 1 - effort)
+        # One uniform both picks effort, by falling within the report's mass, and places the report there.
+        position = report.mass + self.low_effort.of_reviews * (1 / effort - 1)
+        position *= self.rng.random(position.shape)
+        self.peers.reports = report.quantile(position)
+        self.peers.counted = counted = position <= report.mass
+        return counted

@@ -25,7 +25,7 @@ def prepare(
     if not len(peers) and not len(checks):
         raise InputError("There are no reviews.")
     names = _natural_order({*peers.assignment.used(), *checks.assignment.used()})
-    low, high = np.array([_scale_of(name, scale) for name in names]).T
+    low, high = np.array([scale_of(name, scale) for name in names]).T
     assignment = [sheet.assignment.codes_in(names) for sheet in sheets]
 
     people = np.array(sorted(dict.fromkeys([*peers.author.texts, *checks.author.texts])), object)
@@ -83,7 +83,7 @@ def _natural_order(names: Iterable[str]) -> np.ndarray:
     return np.array(sorted(names, key=key), object)
 
 
-def _scale_of(assignment: str, scale: Scale | Mapping[str, Scale]) -> Scale:
+def scale_of(assignment: str, scale: Scale | Mapping[str, Scale]) -> Scale:
     if not isinstance(scale, Mapping):
         return check_scale(scale)
     if assignment not in scale:

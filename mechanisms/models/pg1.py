@@ -1,4 +1,4 @@
-"""PG1 of Piech et al. 2013, in which each grader has a bias and a reliability, and its two simplifications."""
+"""PG1 of Piech et al. 2013, where each grader has a bias and a reliability, and two simplifications."""
 
 from functools import partial
 

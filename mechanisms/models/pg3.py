@@ -1,4 +1,4 @@
-"""PG3 of Piech et al. 2013, in which a grader's reliability follows their own grade, and its simplification."""
+"""PG3 of Piech et al. 2013, where a grader's reliability follows their own grade, and a simplification."""
 
 from functools import partial
 

@@ -42,7 +42,7 @@ def infer(classroom: Classroom, priors: Priors | None, seed: int, progress: Prog
     mean = classroom.low[classroom.assignment_of] + width * np.bincount(
         edges.submission, shares * edges.score, rows
     )
-    # The weights come from a few gaps each, so the grade's variance counts on their being no better than even.
+    # Each weight rests on a few gaps, so the variance assumes that all reviewers are in truth alike.
     unevenness = np.bincount(edges.submission, shares**2, rows) * classroom.review_counts()
 
     by_grader = [np.bincount(edges.grader, values) for values in (squares, precision, compared)]

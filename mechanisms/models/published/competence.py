@@ -8,15 +8,18 @@ import pandas as pd
 from mechanisms.classroom import Classroom
 from mechanisms.models.published.biases import Biases
 from mechanisms.models.published.edges import Edges, staff_grades
-from mechanisms.models.published.grades import Grades
-from mechanisms.models.published.hyperparameters import MEAN_GRADE, MEAN_GRADE_SD, Chains, Hyperparameter
+from mechanisms.models.published.grades import Grades, log_prior_of_means
+from mechanisms.models.published.hyperparameters import Chains, Hyperparameter
 from mechanisms.models.published.panel import Panel
 from mechanisms.models.published.sampler import MakeBiases, Sampler, add
 from mechanisms.models.sampling.groups import Groups
 from mechanisms.models.sampling.steps import normal_step, slice_step, tilted_normal_step, total
 
 LEAST_PRECISION = 1.0
-"""The line would go below zero. It stops where a review's sd is the whole scale."""
+"""A line would go below zero. One that the user fixed stops where a review's sd is the whole scale."""
+
+LEAST_SHARE = 0.25
+"""A learnt line stops at this share of the typical precision, or it would serve to discard outliers."""
 
 
 def own_rows(classroom: Classroom, edges: Edges) -> tuple[np.ndarray, np.ndarray]:
@@ -33,7 +36,11 @@ def own_rows(classroom: Classroom, edges: Edges) -> tuple[np.ndarray, np.ndarray
 
 
 class Competence:
-    """The line from a grader's grade to the precision of their reviews."""
+    """The line from a grader's grade to the precision of their reviews.
+
+    A learnt line is the typical precision times 1 + slope * (s_v - mu_s). Hung on any fixed grade instead,
+    its prior would pull the whole class's level towards wherever the line fits best.
+    """
 
     def __init__(self, edges: Edges, own_row: np.ndarray, grades: Grades, chains: Chains) -> None:
         self.grades = grades
@@ -43,18 +50,16 @@ class Competence:
         self.typical = Hyperparameter("typical_precision", chains)
         self.slope = Hyperparameter("precision_slope", chains)
 
-    def at(
-        self, grade: np.ndarray, typical: np.ndarray | None = None, slope: np.ndarray | None = None
-    ) -> np.ndarray:
+    def gradient(self) -> np.ndarray | float:
+        return self.fixed[1] if self.fixed else self.typical.value * self.slope.value
+
+    def at(self, grade: np.ndarray, mu: np.ndarray) -> np.ndarray:
         if self.fixed:
-            theta_0, theta_1 = self.fixed
-            return np.maximum(theta_0 + theta_1 * grade, LEAST_PRECISION)
-        typical = self.typical.value if typical is None else typical
-        gradient = typical * (self.slope.value if slope is None else slope)
-        return np.maximum(typical - gradient * MEAN_GRADE + gradient * grade, LEAST_PRECISION)
+            return np.maximum(self.fixed[0] + self.fixed[1] * grade, LEAST_PRECISION)
+        return _learnt_line(self.typical.value, self.slope.value, grade - mu)
 
     def of_reviews(self) -> np.ndarray:
-        return self.owners.spread(self.at(self.grades.value))
+        return self.owners.spread(self.at(self.grades.value, self.grades.prior_mean()))
 
     def of_graders(self) -> np.ndarray:
         return self.graders.sum(self.of_reviews()) / self.graders.counts
@@ -62,23 +67,17 @@ class Competence:
     def update(self, squares: np.ndarray, counted: np.ndarray | None, learning: bool) -> None:
         if self.fixed or not learning:
             return
-        errors, grades = self.owners.sum(squares), self.grades.value
+        errors, lead = self.owners.sum(squares), self.grades.value - self.grades.prior_mean()
 
         def log_likelihood(typical: np.ndarray, slope: np.ndarray) -> np.ndarray:
-            return total(_log_likelihood(self.at(grades, typical, slope), self.owners.counts, errors))
+            return total(_log_likelihood(_learnt_line(typical, slope, lead), self.owners.counts, errors))
 
         self.typical.learn(lambda typical: log_likelihood(typical, self.slope.value))
         self.slope.learn(lambda slope: log_likelihood(self.typical.value, slope))
 
-    def shifted(self, amount: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The typical precision and the slope that keep each precision as it is when all grades rise."""
-        ratio = np.maximum(1 - self.slope.value * amount, 1e-12)
-        return self.typical.value * ratio, self.slope.value / ratio
 
-    def log_prior(self, typical: np.ndarray, slope: np.ndarray) -> np.ndarray:
-        """As a density of (theta_0, theta_1), in which a shift is a translation."""
-        free = np.log(typical)
-        return self.typical.prior.log_density(free) + self.slope.prior.log_density(slope) - 2 * free
+def _learnt_line(typical: np.ndarray, slope: np.ndarray, lead: np.ndarray) -> np.ndarray:
+    return typical * np.maximum(1 + slope * lead, LEAST_SHARE)
 
 
 def _log_likelihood(precision: np.ndarray, count: np.ndarray | float, squares: np.ndarray) -> np.ndarray:
@@ -131,10 +130,7 @@ class CompetenceSampler(Sampler):
                 f"{outsiders:,} of {edges.graders:,} reviewers have no submission of their own in an "
                 "assignment that they reviewed, so their reliability there rests on their reviews alone.",
             )
-        # A first pass as PG1, since Metropolis steps are slow to come in from afar.
-        precision, weighted_sum = self.peers.evidence(self.peers.weights())
-        grades.learn(precision, weighted_sum)
-        grades.draw(precision, weighted_sum, afresh=True)
+        self.start_near_reviews()
 
     def step(self, learning: bool) -> None:
         corrected = self.peers.reports - self.peers.biases.of_reviews()
@@ -142,33 +138,43 @@ class CompetenceSampler(Sampler):
         for batch in self.batches:
             self._update_batch(batch, corrected, prior_mean)
         if learning:
-            self.grades.learn_from(self.grades.value, 0.0)
+            self._learn_from_grades(corrected)
             self._learn_with_grades(corrected)
         self.peers.update(self.peers.weights(), learning)
-        if learning or self.peers.biases.nodes.size == 1:
-            self._shift_with_line()
+        if learning:
+            self._shift_level()
 
     def _update_batch(self, batch: _Batch, corrected: np.ndarray, prior_mean: np.ndarray) -> None:
         """Propose from the reviews that a row received, and accept by how well its author reviewed."""
-        grades, tau = self.grades.value, self.grades.tau.value
-        weights = self.line.at(grades.take(self.line.owners.index[batch.received], axis=1))
+        grades, tau, line = self.grades.value, self.grades.tau.value, self.line
+        reviewers = line.owners.index[batch.received]
+        weights = line.at(grades.take(reviewers, axis=1), prior_mean.take(reviewers, axis=1))
+        current, mu = grades.take(batch.rows, axis=1), prior_mean.take(batch.rows, axis=1)
         precision = batch.receivers.sum(weights) + tau
-        weighted_sum = batch.receivers.sum(weights * corrected.take(batch.received, axis=1))
-        mean = (weighted_sum + tau * prior_mean.take(batch.rows, axis=1)) / precision
-        current = grades.take(batch.rows, axis=1)
-        proposed = normal_step(self.rng, mean, precision, current - mean)
+        weighted_sum = batch.receivers.sum(weights * corrected.take(batch.received, axis=1)) + tau * mu
         reviewed = grades.take(self.peers.submissions.index[batch.given], axis=1)
         errors = batch.givers.sum((corrected.take(batch.given, axis=1) - reviewed) ** 2)
-        before, after = _log_likelihood(
-            self.line.at(np.stack([current, proposed])), batch.givers.counts, errors
-        )
+        # The proposal leans the way the author's reviewing points. How far is random, since the line bends.
+        lean = 0.5 * line.gradient() * (batch.givers.counts / line.at(weighted_sum / precision, mu) - errors)
+        lean *= self.rng.random(lean.shape)
+        both = np.stack([current, normal_step(self.rng, (weighted_sum + lean) / precision, precision)])
+        before, after = _log_likelihood(line.at(both, mu), batch.givers.counts, errors) - lean * both
         accepted = before - after < self.rng.standard_exponential(current.shape)
-        grades[:, batch.rows] = np.where(accepted, proposed, current)
+        grades[:, batch.rows] = np.where(accepted, both[1], current)
 
-    def _of_reviews(self, grades: np.ndarray, corrected: np.ndarray, precision: np.ndarray) -> np.ndarray:
+    def _of_reviews(self, grades: np.ndarray, mu: np.ndarray, corrected: np.ndarray) -> np.ndarray:
         """For each row, the log likelihood of the reviews that its author gave."""
         errors = self.line.owners.sum((corrected - self.peers.submissions.spread(grades)) ** 2)
+        precision = self.line.at(grades, self.grades.assignments.spread(mu))
         return _log_likelihood(precision, self.line.owners.counts, errors)
+
+    def _learn_from_grades(self, corrected: np.ndarray) -> None:
+        grades = self.grades
+        grades.learn_from(
+            grades.value,
+            0.0,
+            lambda mu: grades.assignments.sum(self._of_reviews(grades.value, mu, corrected)),
+        )
 
     def _learn_with_grades(self, corrected: np.ndarray) -> None:
         """Move mu_s and tau_s with the grades in tow, which mixes when reviews say little of each grade."""
@@ -181,8 +187,7 @@ class CompetenceSampler(Sampler):
             )
 
         def log_likelihood(mu: np.ndarray, tau: np.ndarray) -> np.ndarray:
-            value = towed(mu, tau)
-            terms = self._of_reviews(value, corrected, self.line.at(value))
+            terms = self._of_reviews(towed(mu, tau), mu, corrected)
             gaps = grades.known - mu[:, grades.assignments.index[grades.pinned]]
             terms[:, grades.pinned] += _log_likelihood(tau, 1, gaps**2)
             return grades.assignments.sum(terms)
@@ -192,28 +197,21 @@ class CompetenceSampler(Sampler):
             grades.mu = slice_step(
                 self.rng,
                 grades.mu,
-                lambda mu: (
-                    log_likelihood(mu, grades.tau.value) - 0.5 * ((mu - MEAN_GRADE) / MEAN_GRADE_SD) ** 2
-                ),
-                MEAN_GRADE_SD / np.sqrt(grades.assignments.counts + 1) * 4,
+                lambda mu: log_likelihood(mu, grades.tau.value) + log_prior_of_means(mu),
+                1 / np.sqrt(grades.assignments.counts + 1),
             )
         grades.value = towed(grades.mu, grades.tau.value)
 
-    def _shift_with_line(self) -> None:
-        """`Sampler.shift`, with a learnt line carried along so that the precisions stay as they are."""
-        line, biases = self.line, self.peers.biases
+    def _shift_level(self) -> None:
+        """`Sampler.shift`, allowing for the precisions that change with the grades."""
+        grades, biases = self.grades, self.peers.biases
         corrected = self.peers.reports - biases.of_reviews()
 
         def tilt(amount: np.ndarray) -> np.ndarray:
-            grades, moved = self.grades.shifted(amount), line.shifted(amount)
-            of_reviews = total(self._of_reviews(grades, corrected + amount, line.at(grades, *moved)))
-            return of_reviews if line.fixed else of_reviews + line.log_prior(*moved)
+            mu = grades.mu + amount if grades.mu_learnt else grades.mu
+            return total(self._of_reviews(grades.shifted(amount), mu, corrected + amount))
 
-        precision, pull = add([self.grades.resistance(), biases.resistance()])
+        precision, pull = add([grades.resistance(), biases.resistance()])
         amount = tilted_normal_step(self.rng, np.zeros_like(pull), pull / precision, precision, tilt)
-        self.grades.shift(amount)
+        grades.shift(amount)
         biases.value -= amount
-        if not line.fixed:
-            typical, slope = line.shifted(amount)
-            line.typical.move_to(np.log(typical))
-            line.slope.move_to(slope)

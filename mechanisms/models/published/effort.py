@@ -8,27 +8,31 @@ import scipy
 from mechanisms.classroom import Classroom
 from mechanisms.models.published.biases import Biases
 from mechanisms.models.published.edges import Edges
-from mechanisms.models.published.grades import Grades
+from mechanisms.models.published.grades import Grades, log_prior_of_means
 from mechanisms.models.published.hyperparameters import Chains, Hyperparameter, staff_priors
 from mechanisms.models.published.panel import Panel
 from mechanisms.models.published.reliabilities import Reliabilities
 from mechanisms.models.published.rounding import TINY, NormalOnInterval, rounding_intervals
 from mechanisms.models.published.sampler import Sampler
 from mechanisms.models.sampling.groups import Groups
-from mechanisms.models.sampling.steps import LogDensity, total
+from mechanisms.models.sampling.steps import LogDensity, slice_step, total
 
 _NEARLY_CERTAIN = 1 - 1e-12
+_STRETCH_WIDTH = 0.6
 
 
 class RoundedPanel(Panel):
+    precisions: Reliabilities
+
     def __init__(self, classroom: Classroom, edges: Edges, grades: Grades, chains: Chains) -> None:
         super().__init__(edges, grades, Biases.per_grader(edges, chains), Reliabilities(edges, chains))
         lower, upper = rounding_intervals(classroom, edges)
         self.middle, self.half_width = (lower + upper) / 2, (upper - lower) / 2
 
-    def with_effort(self) -> NormalOnInterval:
+    def with_effort(self, grades: np.ndarray) -> NormalOnInterval:
         """What each report was before rounding, if it was made with effort."""
-        return NormalOnInterval(self.expected(), self.precisions.of_reviews(), self.middle, self.half_width)
+        expected = self.submissions.spread(grades) + self.biases.of_reviews()
+        return NormalOnInterval(expected, self.precisions.of_reviews(), self.middle, self.half_width)
 
 
 class LowEffort:
@@ -84,6 +88,9 @@ class Efforts:
         self.alpha, self.beta = Hyperparameter("alpha_e", chains), Hyperparameter("beta_e", chains)
         self.value = self.rng.uniform(0.6, 0.95, (chains.count, edges.graders))
 
+    def of_reviews(self) -> np.ndarray:
+        return self.graders.spread(self.value)
+
     def update(self, counted: np.ndarray) -> None:
         made = self.graders.sum(counted)
         value = self.rng.beta(self.alpha.value + made, self.beta.value + (self.graders.counts - made))
@@ -127,21 +134,20 @@ class EffortSampler(Sampler):
             staff_chains = replace(chains, fixed=staff_priors(chains.fixed))
             self.staff.append(RoundedPanel(classroom, Edges.of_staff(classroom), grades, staff_chains))
         super().__init__(grades, [peers, *self.staff])
+        self.start_near_reviews()
         self.efforts, self.low_effort = Efforts(edges, chains), LowEffort(edges, peers, chains)
-        # From grades that ignore the reviews, every review would look careless.
-        precision, weighted_sum = peers.evidence(peers.weights())
-        grades.learn(precision, weighted_sum)
-        grades.draw(precision, weighted_sum, afresh=True)
-        self.low_effort.refresh()
 
     def traits(self) -> dict[str, np.ndarray]:
         return super().traits() | {"effort": self.efforts.value}
 
     def step(self, learning: bool) -> None:
+        if learning:
+            self._stretch_noise()
+            self._stretch_all()
         counted = self._draw_peer_reports(learning)
         self.efforts.update(counted)
         for panel in self.staff:
-            report = panel.with_effort()
+            report = panel.with_effort(self.grades.value)
             panel.reports = report.quantile(report.mass * self.rng.random(report.mass.shape))
         if not self.grades.mu_learnt:
             self.update_all(learning)
@@ -159,11 +165,58 @@ class EffortSampler(Sampler):
         if self.staff:
             self.shift(self.panels, tilt)
 
+    def _log_likelihood(self, expected: np.ndarray, precision: np.ndarray, lazy: np.ndarray) -> np.ndarray:
+        """Of the peers' marks, with effort and the values before rounding integrated out."""
+        mass = NormalOnInterval(expected, precision, self.peers.middle, self.peers.half_width).mass
+        return total(np.log(lazy + self.efforts.of_reviews() * (mass - lazy) + TINY))
+
+    def _stretch_noise(self) -> None:
+        """Scale all reliabilities together, which the unrounded reports would otherwise hold in place."""
+        reliabilities, lazy = self.peers.precisions, self.low_effort.of_reviews
+        if reliabilities.fixed_beta is None:
+            reliabilities.value = reliabilities.value / reliabilities.typical.value
+            expected, relative = self.peers.expected(), reliabilities.of_reviews()
+            reliabilities.typical.learn(
+                lambda typical: self._log_likelihood(expected, relative * typical, lazy)
+            )
+            reliabilities.value *= reliabilities.typical.value
+
+    def _stretch_all(self) -> None:
+        """Stretch grades, biases and noise about the top of the scale.
+
+        Where most marks are full marks, the class hardly says how far beyond the top they lie.
+        """
+        grades, peers, low = self.grades, self.peers, self.low_effort
+        spreads = (grades.tau, peers.biases.tau_b, peers.precisions.typical)
+        if not (grades.mu_learnt and peers.precisions.fixed_beta is None and all(s.learnt for s in spreads)):
+            return
+        expected, precision = peers.expected(), peers.precisions.of_reviews()
+
+        def stretched(values: np.ndarray, log_factor: np.ndarray) -> np.ndarray:
+            return 1 + (values - 1) * np.exp(log_factor)
+
+        def log_density(by: np.ndarray) -> np.ndarray:
+            mu = stretched(grades.mu, by)
+            lazy = low.cells.spread(low.chance(mu, low.tau.value, low.epsilon.value))
+            density = self._log_likelihood(stretched(expected, by), precision * np.exp(-2 * by), lazy)
+            for panel in self.staff:
+                density += total(np.log(panel.with_effort(stretched(grades.value, by)).mass + TINY))
+            density += sum(spread.prior.log_density(spread.free - 2 * by) for spread in spreads)
+            return density + total(by + log_prior_of_means(mu))
+
+        by = slice_step(self.rng, np.zeros_like(grades.tau.value), log_density, _STRETCH_WIDTH)
+        grades.value, grades.mu = stretched(grades.value, by), stretched(grades.mu, by)
+        peers.biases.value *= np.exp(by)
+        peers.precisions.value *= np.exp(-2 * by)
+        for spread in spreads:
+            spread.move_to(spread.free - 2 * by)
+        low.refresh()
+
     def _draw_peer_reports(self, learning: bool) -> np.ndarray:
-        report = self.peers.with_effort()
+        report = self.peers.with_effort(self.grades.value)
         if learning:
             self.efforts.learn(report.mass, self.low_effort.of_reviews)
-        effort = self.efforts.graders.spread(self.efforts.value)
+        effort = self.efforts.of_reviews()
         if learning:
             self.low_effort.learn(effort * report.mass, 1 - effort)
         # One uniform both picks effort, by falling within the report's mass, and places the report there.

@@ -10,6 +10,10 @@ _MEAN_PRECISION = MEAN_GRADE_SD**-2
 _TINY = 1e-300
 
 
+def log_prior_of_means(mu: np.ndarray) -> np.ndarray:
+    return -0.5 * _MEAN_PRECISION * (mu - MEAN_GRADE) ** 2
+
+
 class Grades:
     def __init__(self, assignment_of: np.ndarray, known: np.ndarray, chains: Chains) -> None:
         """`known` holds the grades that are observed exactly, and NaN for the others."""

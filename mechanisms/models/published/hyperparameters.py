@@ -41,29 +41,30 @@ class Hyperprior:
         )
 
 
-def _precision(typical_sd: float, spread: float = 1.5) -> Hyperprior:
-    return Hyperprior(-2 * math.log(typical_sd), spread)
+def _precision(typical_sd: float, spread: float = 1.5, least_sd: float = 1e-3) -> Hyperprior:
+    return Hyperprior(-2 * math.log(typical_sd), spread, ceiling=-2 * math.log(least_sd))
 
 
 MEAN_GRADE, MEAN_GRADE_SD = 0.7, 0.25
 """The normal prior of each assignment's mu_s."""
 
 HYPERPRIORS = {
-    "tau_s": _precision(0.15),
+    # Where most reviews tie at full marks, an unbounded tau_s gives the whole class one grade.
+    "tau_s": _precision(0.15, least_sd=0.05),
     "tau_b": _precision(0.06),
     "tau_w": _precision(0.03),
-    # alpha_tau / beta_tau, or PG3's precision at a grade of MEAN_GRADE.
+    # alpha_tau / beta_tau, or PG3's precision at the mean grade.
     "typical_precision": _precision(0.12),
-    # Under a shape below 2, reviewers who happen to agree exactly would count as infallible.
-    "alpha_tau": Hyperprior(math.log(6), 0.8, floor=math.log(2)),
+    # Under a smaller shape, reviewers who happen to agree exactly would count as infallible.
+    "alpha_tau": Hyperprior(math.log(6), 0.8, floor=math.log(3)),
     # PG3's theta_1, as a multiple of the typical precision. Its premise is that better students are no worse
     # as reviewers, and a line that reaches zero among ordinary grades splits the posterior into many modes.
     "precision_slope": Hyperprior(1, 1, "identity", floor=0, ceiling=3),
     # One class says little about low effort, so these stay near the dissertation's values.
-    "alpha_e": Hyperprior(math.log(8), 0.4),
-    "beta_e": Hyperprior(math.log(2), 0.4),
-    "tau_l": _precision(0.1, spread=0.7),
-    "epsilon": Hyperprior(math.log(0.05 / 0.95), 0.7, "logit"),
+    "alpha_e": Hyperprior(math.log(8), 0.2),
+    "beta_e": Hyperprior(math.log(2), 0.2),
+    "tau_l": _precision(0.1, spread=0.4, least_sd=0.07),
+    "epsilon": Hyperprior(math.log(0.05 / 0.95), 0.3, "logit"),
 }
 
 SHARED_BIAS_PRECISION = 0.08**-2

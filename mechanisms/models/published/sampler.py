@@ -26,6 +26,12 @@ class Sampler:
         self.notices: tuple[str, ...] = ()
         self._sweeps = 0
 
+    def start_near_reviews(self) -> None:
+        """A first pass as PG1, for samplers that are slow to come in from afar."""
+        precision, weighted_sum = self.peers.evidence(self.peers.weights())
+        self.grades.learn(precision, weighted_sum)
+        self.grades.draw(precision, weighted_sum, afresh=True)
+
     def sweep(self) -> None:
         self.step(learning=self._sweeps < _EAGER_SWEEPS or self._sweeps % _LEARN_EVERY == 0)
         self._sweeps += 1

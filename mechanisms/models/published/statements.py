@@ -16,7 +16,7 @@ from jax.typing import ArrayLike
 from numpyro import deterministic, handlers, sample
 
 from mechanisms.classroom import Classroom
-from mechanisms.models.published.competence import LEAST_PRECISION, own_rows
+from mechanisms.models.published.competence import LEAST_PRECISION, LEAST_SHARE, own_rows
 from mechanisms.models.published.edges import Edges, staff_grades
 from mechanisms.models.published.hyperparameters import (
     HYPERPRIORS,
@@ -33,7 +33,7 @@ def pg1(classroom: Classroom, fixed: Fixed, shared_tau: bool = False, shared_bia
     """s_u ~ N(mu_s, 1/tau_s);  b_v ~ N(0, 1/tau_b);  tau_v ~ Gamma(alpha_tau, beta_tau);
     z_uv ~ N(s_u + b_v, 1/tau_v).  A staff grade is s_u itself."""
     edges = Edges.of_peers(classroom)
-    grade = _grades_with_staff(classroom, classroom.assignment_of, fixed)
+    grade = _grades_with_staff(classroom, _means(classroom, fixed)[classroom.assignment_of], fixed)
     bias = _biases(edges.graders, fixed, shared_bias)
     tau = _reliabilities(edges.graders, fixed, shared_tau)
     sample("score", _normal(grade[edges.submission] + bias[edges.grader], tau[edges.grader]))
@@ -42,7 +42,7 @@ def pg1(classroom: Classroom, fixed: Fixed, shared_tau: bool = False, shared_bia
 def pg2(classroom: Classroom, fixed: Fixed) -> None:
     """PG1 with a bias for each assignment t:  b_v1 ~ N(0, 1/tau_b);  b_vt ~ N(b_v(t-1), 1/tau_w)."""
     edges = Edges.of_peers(classroom)
-    grade = _grades_with_staff(classroom, classroom.assignment_of, fixed)
+    grade = _grades_with_staff(classroom, _means(classroom, fixed)[classroom.assignment_of], fixed)
     first = _biases(edges.graders, fixed)
     steps = sample(
         "steps", _normal(np.zeros((len(classroom.assignments) - 1, edges.graders)), _hyper("tau_w", fixed))
@@ -58,14 +58,14 @@ def pg3(classroom: Classroom, fixed: Fixed, shared_bias: bool = False) -> None:
     """PG1 with  z_uv ~ N(s_u + b_v, 1/(theta_0 + theta_1 s_v)),  where s_v is the grader's own grade."""
     edges = Edges.of_peers(classroom)
     own_row, assignment_of = own_rows(classroom, edges)
-    grade = _grades_with_staff(classroom, assignment_of, fixed)
+    mu = _means(classroom, fixed)
+    grade = _grades_with_staff(classroom, mu[assignment_of], fixed)
     bias = _biases(edges.graders, fixed, shared_bias)
     if "theta_0" in fixed:
-        line = fixed["theta_0"] + fixed["theta_1"] * grade[own_row]
+        tau = jnp.maximum(fixed["theta_0"] + fixed["theta_1"] * grade[own_row], LEAST_PRECISION)
     else:
-        slope = _hyper("precision_slope", fixed)
-        line = _hyper("typical_precision", fixed) * (1 + slope * (grade[own_row] - MEAN_GRADE))
-    tau = jnp.maximum(line, LEAST_PRECISION)
+        line = 1 + _hyper("precision_slope", fixed) * (grade[own_row] - mu[edges.assignment])
+        tau = _hyper("typical_precision", fixed) * jnp.maximum(line, LEAST_SHARE)
     deterministic(
         "reliability", jnp.bincount(edges.grader, tau, length=edges.graders) / np.bincount(edges.grader)
     )
@@ -137,10 +137,10 @@ def _means(classroom: Classroom, fixed: Fixed) -> Array:
     )
 
 
-def _grades_with_staff(classroom: Classroom, assignment_of: np.ndarray, fixed: Fixed) -> Array:
-    mean, tau = _means(classroom, fixed)[assignment_of], _hyper("tau_s", fixed)
+def _grades_with_staff(classroom: Classroom, mean: Array, fixed: Fixed) -> Array:
+    tau = _hyper("tau_s", fixed)
     checked = np.unique(classroom.staff_submission)
-    unchecked = np.setdiff1d(np.arange(len(assignment_of)), checked)
+    unchecked = np.setdiff1d(np.arange(len(mean)), checked)
     grade = mean.at[unchecked].set(sample("unchecked_grade", _normal(mean[unchecked], tau)))
     if len(checked):
         grade = grade.at[checked].set(sample("checked_grade", _normal(mean[checked], tau)))

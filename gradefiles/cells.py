@@ -16,6 +16,7 @@ _GROUPED = re.compile(
     r"[+-]?[1-9]\d{0,2}(?P<group>[., '’])\d{3}((?P=group)\d{3})*((?!(?P=group))[.,]\d+)?", re.ASCII
 )
 _EITHER = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}")
+_WHOLE_WITH_POINT = re.compile(r"\d+\.0")
 _SHORTENED_ID = re.compile(r"\d([.,]\d+)?[eE]\+\d\d")
 
 
@@ -31,12 +32,12 @@ def read_numbers(column: pd.Series, noun: str, largest: float = 0) -> np.ndarray
     1,250 is a little over one, unless numbers as large as `largest` allow it to be over a thousand. Then the
     rest of the column must show which is meant.
     """
-    codes, distinct = pd.factorize(column.to_numpy())
-    written = distinct.tolist()
+    codes, uniques = pd.factorize(column.to_numpy())
+    written = uniques.tolist()
     texts = [unicodedata.normalize("NFKC", text).replace("−", "-") for text in written]
     values = np.array([_number(text) for text in texts], float)
 
-    wrong = np.isnan(values) & (distinct != "")
+    wrong = np.isnan(values) & (uniques != "")
     if wrong.any():
         text = written[wrong.argmax()]
         cause = f"the {noun} {quoted(text)} is not a number. Where there is no {noun}, leave the cell blank"
@@ -77,9 +78,9 @@ def _settle_thousands(
                 values[place] = thousands
 
 
-def check_ids(column: pd.Series, noun: str) -> list[str]:
-    """The distinct ids, once it is clear that none is overlong or has been rounded by a spreadsheet."""
-    ids = pd.unique(column.to_numpy()).tolist()
+def read_ids(column: pd.Series, noun: str) -> pd.Series:
+    """The ids, once it is clear that none is overlong or has been rounded by a spreadsheet."""
+    ids = distinct(column)
     if len(longest := max(ids, key=len, default="")) > MAX_ID_LENGTH:
         refuse_cell(column, longest, f"the {noun} is longer than {MAX_ID_LENGTH} characters")
     for text in ids:
@@ -89,16 +90,23 @@ def check_ids(column: pd.Series, noun: str) -> list[str]:
                 "another. Format the column as text and enter the ids again"
             )
             refuse_cell(column, text, cause)
-    return ids
+    # pandas writes a column of whole numbers this way as soon as it has a gap.
+    if all(map(_WHOLE_WITH_POINT.fullmatch, ids)):
+        return column.str.removesuffix(".0")
+    return column
+
+
+def distinct(column: pd.Series) -> list[str]:
+    return [text for text in pd.unique(column.to_numpy()).tolist() if text]
 
 
 def lookalikes(ids: list[str]) -> list[str]:
-    """A notice if two ids differ only in case or leading zeros. They may be one person, or two."""
+    """A notice if two ids differ only in case or idle zeros. They may be one person, or two."""
     seen: dict[str, str] = {}
     pairs = [
         (first, text)
         for text in dict.fromkeys(ids)
-        if text and (first := seen.setdefault(text.casefold().lstrip("0"), text)) != text
+        if (first := seen.setdefault(text.casefold().removesuffix(".0").lstrip("0"), text)) != text
     ]
     if not pairs:
         return []

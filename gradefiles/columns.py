@@ -1,6 +1,7 @@
 """Which of a table's columns holds what."""
 
 import re
+import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -16,7 +17,9 @@ _REMARK = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|(/|out of) ?[\d.]+$")
 
 def plain(header: str) -> str:
     """A header without its case, punctuation and remarks: `Peer_Score (0-10)` becomes `peerscore`."""
-    return "".join(filter(str.isalnum, _REMARK.sub("", header[:500].casefold())))
+    return "".join(
+        filter(str.isalnum, _REMARK.sub("", unicodedata.normalize("NFKC", header[:500]).casefold()))
+    )
 
 
 def listed(names: Sequence[str], most: int = 12) -> str:

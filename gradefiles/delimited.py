@@ -4,7 +4,7 @@ import csv
 import io
 from collections.abc import Iterator
 
-from charset_normalizer import from_bytes
+from bs4.dammit import UnicodeDammit
 
 from gradefiles.limits import MAX_CELL_LENGTH, MAX_COLUMNS, MAX_ROWS
 from mechanisms.errors import InputError
@@ -13,13 +13,13 @@ Row = tuple[int, list[str]]
 """The line on which a row starts, and its cells."""
 
 SEPARATORS = ",;\t|:"
-ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+ENCODINGS = ["utf-8", "windows-1252"]
 
 
 def decode(data: bytes) -> str:
-    text = str(from_bytes(data, cp_isolation=ENCODINGS, threshold=10).best() or "")
-    if not text or "\0" in text:
-        raise InputError("This is not a CSV, TSV or XLSX file. Save it as CSV in UTF-8, or as XLSX.")
+    text = UnicodeDammit(data, user_encodings=ENCODINGS).unicode_markup or ""
+    if "\0" in text:
+        raise InputError("This is not a CSV, TSV or XLSX file: it holds NUL bytes. Save it as CSV in UTF-8.")
     if max(text.count("\n"), text.count("\r")) > MAX_ROWS:
         raise InputError(f"The file has more than {MAX_ROWS:,} lines, which is the limit.")
     return text

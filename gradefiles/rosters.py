@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from gradefiles.cells import check_ids, lookalikes, read_numbers, refuse_cell
+from gradefiles.cells import lookalikes, read_ids, read_numbers, refuse_cell
 from gradefiles.columns import ColumnChoice, Layout, plain
 from gradefiles.table import read_table
 from mechanisms.classroom.sheet import counted, quoted
@@ -134,7 +134,9 @@ def read_roster(data: bytes, *, columns: ColumnChoice | None = None, sheet: str 
     if cells.empty:
         raise InputError("There are no students under the header.")
     for name in TEXT_COLUMNS:
-        check_ids(cells[name], name.replace("_", " "))
+        cells[name] = read_ids(cells[name], name.replace("_", " "))
+    if plain(last := cells["student"].iloc[-1]) in ("total", "average", "count"):
+        refuse_cell(cells["student"], last, f"{quoted(last)} looks like a summary, not a student. Remove it")
     if (cells["student"] == "").any():
         refuse_cell(cells["student"], "", f"the student has no {quoted(found['student'])}")
     rows = cells[list(TEXT_COLUMNS)].assign(quality=read_numbers(cells["quality"], "quality"))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import pandas as pd
 
 from gradefiles import ubc
-from gradefiles.cells import check_ids, lookalikes, read_numbers
+from gradefiles.cells import distinct, lookalikes, read_ids, read_numbers
 from gradefiles.columns import ColumnChoice, Layout, listed
 from gradefiles.table import read_table
 from mechanisms.classroom import Classroom, Scale, check_scale, prepare
@@ -35,7 +35,7 @@ _AUTHOR = (
 _GRADER = (
     "grader",
     "grader id, reviewer id, assessor id, rater id, marker id, evaluator id",
-    "reviewer, assessor, rater, marker, evaluator, peer, peer reviewer, reviewed by, graded by",
+    "reviewer, assessor, rater, marker, evaluator, peer reviewer, reviewed by, graded by",
     "grader email, reviewer email",
     "grader name, reviewer name, assessor name",
 )
@@ -140,7 +140,9 @@ class _Parsed:
     ) -> None:
         table = read_table(data, layout, sheet)
         self.headers = tuple(table.columns)
-        self.columns = layout.find(self.headers)
+        self.columns = layout.choosing(ubc.id_columns(self.headers) | dict(layout.chosen or {})).find(
+            self.headers
+        )
 
         rows = pd.DataFrame({name: table[header] for name, header in self.columns.items()})
         if "assignment" not in rows:
@@ -148,12 +150,12 @@ class _Parsed:
         # A footnote, or an assignment's name carried down past the last review.
         rows = rows[(rows["author"].to_numpy() != "") | _has_any(rows, "score", "grader", "staff")]
 
-        ids = {name: check_ids(rows[name], name) for name in rows.columns.drop("score")}
+        rows = rows.assign(**{name: read_ids(rows[name], name) for name in rows.columns.drop("score")})
+        ids = {name: distinct(rows[name]) for name in ("assignment", "author", "grader") if name in rows}
         self.notices = lookalikes(ids["assignment"]) + lookalikes(ids["author"] + ids.get("grader", []))
         self.scales = {
             name: check_scale(scale(name)) if callable(scale) else scale_of(name, scale)
             for name in ids["assignment"]
-            if name
         }
         largest = max((abs(end) for ends in self.scales.values() for end in ends), default=0)
         self.rows = rows.assign(score=read_numbers(rows["score"], "score", largest))

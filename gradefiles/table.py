@@ -47,7 +47,9 @@ def tidy(cell: str) -> str:
     """A cell without what is invisible in a spreadsheet, or is there only to keep it from being a formula."""
     cell = cell.strip()
     if not cell.isascii():
-        cell = unicodedata.normalize("NFC", cell).strip("\ufeff\u200b\u200e\u200f").strip()
+        cell = (
+            unicodedata.normalize("NFC", cell).replace("\xa0", " ").strip("\ufeff\u200b\u200e\u200f").strip()
+        )
     if cell.startswith(("=", "'")) and (kept := _KEPT_AS_TEXT.fullmatch(cell)):
         return kept[2] or kept[1]
     return cell

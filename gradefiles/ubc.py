@@ -4,7 +4,7 @@ Each row has a total and a column for each criterion. Newer versions add the Can
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -14,8 +14,14 @@ from gradefiles.columns import ColumnChoice, plain
 from mechanisms.classroom import Scale
 from mechanisms.classroom.sheet import counted
 
-_WITH_POINTS = re.compile(r"(.+) \((\d+(?:[.,]\d+)?)\)", re.DOTALL)
+_WITH_POINTS = re.compile(r"(.+)[(（](\d+(?:[.,]\d+)?)[)）]", re.DOTALL)
 _NOBODY = ["User Not Found", "Not Found"]
+
+
+def id_columns(headers: Sequence[str]) -> dict[str, str]:
+    """Beside `assessor_id`, `user_id` is the author. In another table it could be anybody."""
+    by_key = {plain(header): header for header in headers}
+    return {"author": by_key["userid"]} if {"userid", "assessorid"} <= by_key.keys() else {}
 
 
 def is_export(columns: ColumnChoice) -> bool:
@@ -33,7 +39,7 @@ def refine(
     """From the rows of totals to one row for each criterion, with notices."""
     notices = []
     points = {
-        place: (match[1], float(match[2].replace(",", ".")))
+        place: (match[1].strip(" _"), float(match[2].replace(",", ".")))
         for place, header in enumerate(table.columns)
         if (match := _WITH_POINTS.fullmatch(header))
     }
@@ -60,7 +66,8 @@ def refine(
     cells = table.loc[rows.index]
     parts = np.column_stack([read_numbers(cells.iloc[:, place], "score", possible) for place in criteria])
     parts[rows["grader"] == ""] = np.nan
-    totals, summed = rows["score"].to_numpy(), parts.sum(axis=1)
+    summed = parts.sum(axis=1)
+    totals = np.where(rows["score"].isna(), summed, rows["score"])
     # Canvas totals a half-filled rubric as if its blanks were zeros.
     partial = np.isnan(summed) & ~np.isnan(parts).all(axis=1)
     if partial.any():

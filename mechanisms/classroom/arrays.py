@@ -76,3 +76,26 @@ class Classroom:
             staff_score=self.staff_score[keep],
             staff_criteria=None if self.staff_criteria is None else self.staff_criteria[keep],
         )
+
+    def restricted_to(self, submissions: np.ndarray) -> "Classroom":
+        """The course with these submissions only, and the assignments and graders that they involve."""
+        rows = np.unique(submissions)
+        keep = np.isin(self.review_submission, rows)
+        checks = self.revealing(rows)
+        assignments, assignment_of = np.unique(self.assignment_of[rows], return_inverse=True)
+        graders, review_grader = np.unique(self.review_grader[keep], return_inverse=True)
+        return replace(
+            checks,
+            assignments=self.assignments[assignments],
+            low=self.low[assignments],
+            high=self.high[assignments],
+            criteria=tuple(rubric for place, rubric in enumerate(self.criteria) if place in assignments),
+            graders=self.graders[graders],
+            authors=self.authors[rows],
+            assignment_of=assignment_of,
+            review_submission=np.searchsorted(rows, self.review_submission[keep]),
+            review_grader=review_grader,
+            review_score=self.review_score[keep],
+            review_criteria=None if self.review_criteria is None else self.review_criteria[keep],
+            staff_submission=np.searchsorted(rows, checks.staff_submission),
+        )

@@ -69,8 +69,7 @@ def add_up(
         at = wrong.argmax()
         cause = f"this {sheet.noun}'s criteria add up to {summed[at]:g}, but its total is {stated[at]:g}"
         sheet.refuse(first[at], cause, wrong.sum())
-    if not sheet.is_staff:
-        _refuse_rare_criteria(sheet, assignment, column, rubrics, first, table)
+    _refuse_rare_criteria(sheet, assignment, column, rubrics, first, table)
     parts[~complete] = np.nan
     return Totals(first, np.where(complete, summed, stated), parts, blanks)
 
@@ -124,11 +123,13 @@ def _refuse_rare_criteria(
     sizes = np.array([len(rubric) for rubric in rubrics])
     for place in range(1, table.shape[1]):
         having = np.bincount(owner[np.isfinite(table[by_criteria, place])], minlength=len(rubrics))
-        for rare in np.flatnonzero((place <= sizes) & (2 * having < reviews)):
+        # Staff may not have reached a criterion yet.
+        suspect = (place <= sizes) & (2 * having < reviews) & ((having > 0) | (not sheet.is_staff))
+        for rare in np.flatnonzero(suspect):
             row = int(((assignment == rare) & (column == place)).argmax())
             sheet.refuse(
                 row,
                 f"the criterion {quoted(sheet.criterion[row])} has a score in only {having[rare]:,} of the "
-                f"{counted(reviews[rare], 'review')} of {quoted(sheet.assignment[row])}, so the others have "
+                f"{counted(reviews[rare], sheet.noun)} of {quoted(sheet.assignment[row])}, so the others have "
                 "no total. Correct its name or remove it",
             )

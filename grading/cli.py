@@ -12,15 +12,14 @@ from grading.settings import offline
 
 def offline_commands() -> set[str]:
     specs = [find_spec(f"{app}.management") for app in offline.INSTALLED_APPS]
-    return {
-        name
-        for spec in specs
-        if spec and spec.origin
-        for name in find_commands(str(Path(spec.origin).parent))
-    }
+    folders = [str(Path(spec.origin).parent) for spec in specs if spec and spec.origin]
+    return {name for folder in folders for name in find_commands(folder)}
 
 
 def main() -> None:
-    is_offline = len(sys.argv) > 1 and sys.argv[1] in offline_commands()
-    os.environ["DJANGO_SETTINGS_MODULE"] = f"grading.settings.{'offline' if is_offline else 'service'}"
-    execute_from_command_line(["secondmark", *sys.argv[1:]])
+    command, *options = sys.argv[1:] or ["help"]
+    settings = "offline" if command in offline_commands() else "service"
+    os.environ["DJANGO_SETTINGS_MODULE"] = f"grading.settings.{settings}"
+    if command == "serve" and "--demo" in options:
+        os.environ["SECONDMARK_DEMO"] = "1"
+    execute_from_command_line(["secondmark", command, *options])

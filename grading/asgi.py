@@ -1,0 +1,22 @@
+"""The ASGI application: pages and API over HTTP, live updates over websockets."""
+
+import os
+from typing import Any
+
+from django.core.asgi import get_asgi_application
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "grading.settings.service")
+http = get_asgi_application()
+
+from channels.auth import AuthMiddlewareStack  # noqa: E402
+from channels.routing import ProtocolTypeRouter, URLRouter  # noqa: E402
+from channels.security.websocket import WebsocketDenier  # noqa: E402
+from django.urls import path, re_path  # noqa: E402
+
+from grading.consumers import CourseConsumer  # noqa: E402
+
+sockets: list[Any] = [
+    path("ws/courses/<int:pk>", CourseConsumer.as_asgi()),
+    re_path("", WebsocketDenier.as_asgi()),
+]
+application = ProtocolTypeRouter({"http": http, "websocket": AuthMiddlewareStack(URLRouter(sockets))})

@@ -1,0 +1,1 @@
+"""The simulated course that `serve --demo` shows."""

@@ -1,0 +1,86 @@
+"""A course and the people in it."""
+
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+
+from grading.models.account import User
+from grading.models.fields import new_token
+
+
+class Course(models.Model):
+    title = models.CharField(max_length=200)
+    term = models.CharField(max_length=100, blank=True, help_text="For example, Spring 2027.")
+    # Rises with every change that staff can see; browsers resynchronise by it.
+    revision = models.PositiveBigIntegerField(default=0, editable=False)
+    # Rises with every change to what a fit reads.
+    inputs_revision = models.PositiveBigIntegerField(default=0, editable=False)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return self.title
+
+    def get_absolute_url(self) -> str:
+        return reverse("course", args=[self.pk])
+
+    @property
+    def course(self) -> "Course":
+        return self
+
+
+class Role(models.TextChoices):
+    INSTRUCTOR = "instructor"
+    TA = "ta", "Teaching assistant"
+    STUDENT = "student"
+    OBSERVER = "observer"
+
+
+class Member(models.Model):
+    """A person in one course. Those known only from a file have no account yet."""
+
+    course = models.ForeignKey(Course, models.CASCADE, related_name="members")
+    user = models.ForeignKey(User, models.SET_NULL, null=True, blank=True, related_name="memberships")
+    role = models.CharField(max_length=20, choices=Role, default=Role.STUDENT)
+    identifier = models.CharField("ID", max_length=254)
+    name = models.CharField(max_length=200, blank=True)
+    email = models.EmailField(blank=True)
+    is_active = models.BooleanField(default=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["course", "identifier"], name="one_identifier_per_course"),
+            models.UniqueConstraint(fields=["course", "user"], name="one_membership_per_course"),
+        ]
+
+    def __str__(self) -> str:
+        return self.name or self.identifier
+
+    @property
+    def is_staff(self) -> bool:
+        return self.role in (Role.INSTRUCTOR, Role.TA)
+
+    @property
+    def is_instructor(self) -> bool:
+        return self.role == Role.INSTRUCTOR
+
+
+class Invitation(models.Model):
+    """A link that admits its holder: to a course, or without one as someone who may create courses."""
+
+    token = models.CharField(max_length=64, unique=True, default=new_token)
+    course = models.ForeignKey(Course, models.CASCADE, null=True, related_name="invitations")
+    role = models.CharField(max_length=20, choices=Role)
+    makes_admin = models.BooleanField(default=False)
+    expires_at = models.DateTimeField()
+
+    def get_absolute_url(self) -> str:
+        return reverse("join", args=[self.token])
+
+    @property
+    def is_shared(self) -> bool:
+        """A class shares one link; a link that gives staff rights works once."""
+        return self.role == Role.STUDENT
+
+    @classmethod
+    def valid(cls) -> models.QuerySet["Invitation"]:
+        return cls.objects.filter(expires_at__gt=timezone.now())

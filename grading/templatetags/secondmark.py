@@ -1,0 +1,81 @@
+"""Tags and filters available in every template."""
+
+import math
+from typing import Any
+
+from django import template
+from django.conf import settings
+from django.template.context import Context
+from django.urls import reverse
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
+
+register = template.Library()
+
+
+@register.filter
+def points(value: Any, signed: str = "") -> str:
+    """At most two decimals, and a dash for a blank."""
+    if value is None or value == "" or math.isnan(value):
+        return "–"
+    return f"{round(value, 2) + 0.0:{'+' if signed else ''}.2f}".rstrip("0").rstrip(".").replace("-", "−")
+
+
+@register.filter
+def percent(share: float | None, decimals: int = 0) -> str:
+    return "–" if share is None or math.isnan(share) else f"{share:.{decimals}%}"
+
+
+@register.simple_tag
+def is_demo() -> bool:
+    return settings.DEMO
+
+
+@register.simple_tag(takes_context=True)
+def tab(context: Context, label: str, route: str, *arguments: Any) -> SafeString:
+    address = reverse(route, args=arguments)
+    current = SafeString(' aria-current="page"' if context["request"].path == address else "")
+    return format_html('<a href="{}"{}>{}</a>', address, current, label)
+
+
+@register.simple_tag(takes_context=True)
+def sort_header(context: Context, label: str, key: str, classes: str = "") -> SafeString:
+    """A column heading that sorts by `key`. The view puts the order in force in `sort`."""
+    order = {key: "ascending", f"-{key}": "descending"}.get(context["sort"])
+    query = context["request"].GET.copy()
+    query["sort"] = f"-{key}" if order == "ascending" else key
+    query.pop("page", None)
+    return format_html(
+        '<th scope="col" class="{}"{}><a id="sort-{}" href="?{}#table">{}</a></th>',
+        classes,
+        format_html(' aria-sort="{}"', order) if order else "",
+        key,
+        query.urlencode(),
+        label,
+    )
+
+
+@register.inclusion_tag("parts/action.html", takes_context=True)
+def action(
+    context: Context,
+    label: str,
+    route: str,
+    *arguments: Any,
+    style: str = "",
+    confirm: str = "",
+    **fields: Any,
+) -> dict[str, Any]:
+    """A button that posts to a route."""
+    return {
+        "csrf_token": context.get("csrf_token"),
+        "address": reverse(route, args=arguments),
+        "label": label,
+        "style": style,
+        "confirm": confirm,
+        "fields": fields,
+    }
+
+
+@register.simple_tag(takes_context=True)
+def public_url(context: Context, path: str) -> str:
+    return settings.PUBLIC_URL + path if settings.PUBLIC_URL else context["request"].build_absolute_uri(path)

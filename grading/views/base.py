@@ -1,0 +1,126 @@
+"""What all pages share: fetching with authorisation, forms that call actions, and paging."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.core.exceptions import ValidationError
+from django.core.paginator import Page, Paginator
+from django.db.models import Model
+from django.forms import BaseForm
+from django.http import HttpRequest, HttpResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import redirect, render
+from django.utils.http import content_disposition_header, url_has_allowed_host_and_scheme
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
+
+from grading import access
+from grading.models import Member, User
+from mechanisms.errors import InputError
+
+PAGE_SIZE = 50
+
+View = Callable[..., HttpResponseBase]
+
+
+class Request(HttpRequest):
+    """A signed-in request. `member` is set on pages about something in a course."""
+
+    user: User
+    member: Member
+
+
+def page_of(model: type[Model], roles: access.Roles) -> Callable[[View], View]:
+    """Turns the address's `pk` into the thing itself, for members with these roles."""
+
+    def decorate(view: View) -> View:
+        @never_cache
+        @login_required
+        @wraps(view)
+        def fetching(request: Any, pk: int, **rest: Any) -> HttpResponseBase:
+            request.member, thing = access.fetch(request.user, model, pk, roles)
+            return view(request, thing, **rest)
+
+        return fetching
+
+    return decorate
+
+
+def button_of(model: type[Model], roles: access.Roles) -> Callable[[Callable[..., Any]], View]:
+    """`page_of` for a POST with no page of its own. It goes where the view says, or else back."""
+
+    def decorate(view: Callable[..., Any]) -> View:
+        @require_POST
+        @page_of(model, roles)
+        @wraps(view)
+        def pressing(request: Request, thing: Any, **rest: Any) -> HttpResponse:
+            try:
+                target = view(request, thing, **rest)
+            except (InputError, ValidationError) as error:
+                target = None
+                messages.error(request, " ".join(reasons(error)))
+            return redirect(target or _previous_page(request))
+
+        return pressing
+
+    return decorate
+
+
+def show(request: Request, template: str, **context: Any) -> HttpResponse:
+    if member := getattr(request, "member", None):
+        context |= {"member": member, "course": member.course}
+    return render(request, template, context)
+
+
+def form_page(
+    request: Request,
+    form: BaseForm,
+    act: Callable[..., Any],
+    template: str = "form_page.html",
+    **context: Any,
+) -> HttpResponse:
+    """Shows a form, or hands its values to `act` and goes where that says. A refusal is shown on the form."""
+    if form.is_bound and form.is_valid():
+        try:
+            return redirect(act(**form.cleaned_data) or request.path)
+        except (InputError, ValidationError) as error:
+            form.add_error(None, ValidationError(reasons(error)))
+    return show(request, template, form=form, **context)
+
+
+def posted(request: HttpRequest) -> dict[str, Any]:
+    """The arguments that bind a form to a POST, and leave it unbound otherwise."""
+    return {"data": request.POST, "files": request.FILES} if request.method == "POST" else {}
+
+
+def values_of(form: BaseForm) -> dict[str, Any]:
+    if not form.is_valid():
+        raise InputError(" ".join(str(message) for errors in form.errors.values() for message in errors))
+    return form.cleaned_data
+
+
+def reasons(error: InputError | ValidationError) -> list[str]:
+    return error.messages if isinstance(error, ValidationError) else [str(error)]
+
+
+def paged(request: HttpRequest, items: Any) -> Page:
+    return Paginator(items, PAGE_SIZE).get_page(request.GET.get("page"))
+
+
+def search_text(request: HttpRequest) -> str:
+    return request.GET.get("q", "").replace("\0", "").strip()[:200]
+
+
+def csv_download(text: str, name: str) -> HttpResponse:
+    disposition = content_disposition_header(as_attachment=True, filename=f"{name}.csv")
+    return HttpResponse(
+        text, content_type="text/csv; charset=utf-8", headers={"Content-Disposition": disposition}
+    )
+
+
+def _previous_page(request: HttpRequest) -> str:
+    address = request.headers.get("Referer", "")
+    return address if url_has_allowed_host_and_scheme(address, {request.get_host()}) else "/"

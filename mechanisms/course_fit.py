@@ -1,0 +1,58 @@
+"""A whole course's fit, where each assignment may have a model of its own."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from mechanisms.belief import Belief
+from mechanisms.classroom import Classroom
+from mechanisms.estimate import fit_classroom
+from mechanisms.evidence.sample import part_of
+from mechanisms.fit import Fit
+from mechanisms.progress import Progress
+from mechanisms.selection import ReviewGraph
+
+
+@dataclass(frozen=True)
+class AssignmentFit:
+    rows: np.ndarray
+    belief: Belief
+    graph: ReviewGraph
+    offset: dict[str, float] | None
+    converged: bool
+    notices: tuple[str, ...]
+
+
+def fit_assignments(
+    classroom: Classroom, models: Mapping[str, str], seed: int, progress: Progress
+) -> tuple[dict[str, AssignmentFit], dict[str, Any]]:
+    """Each assignment's part of its model's fit, and the reviewers as the latest assignment's model sees them."""
+    wanted = list(dict.fromkeys(models[name] for name in classroom.assignments))
+    fits: dict[str, Fit] = {}
+    for place, model in enumerate(wanted):
+        fits[model] = fit_classroom(
+            classroom, model, seed=seed, progress=part_of(progress, place, len(wanted))
+        )
+    parts = {
+        str(name): _part(classroom, fits[models[name]], index)
+        for index, name in enumerate(classroom.assignments)
+    }
+    latest = fits[models[classroom.assignments[-1]]]
+    table = latest.reviewers.astype(object).where(latest.reviewers.notna(), None)
+    return parts, {"model": latest.model, "bias_unit": latest.bias_unit, "columns": table.to_dict("list")}
+
+
+def _part(classroom: Classroom, fit: Fit, index: int) -> AssignmentFit:
+    rows = np.flatnonzero(classroom.assignment_of == index)
+    offset = {name: float(fit.offsets[name].iloc[index]) for name in ("offset", "low", "high")}
+    return AssignmentFit(
+        rows=rows,
+        belief=fit.belief.rows(rows),
+        graph=ReviewGraph.of(classroom, rows),
+        offset=offset if np.isfinite(list(offset.values())).all() else None,
+        converged=fit.converged,
+        # The classroom's own notices count blanks, which here only stand for unreviewed work.
+        notices=fit.notices[len(classroom.notices) :],
+    )

@@ -38,7 +38,9 @@ class Semester:
     def table(self) -> pd.DataFrame:
         """The reviews as `metagrade` takes them. Names sort in the order of the students' numbers."""
         reports = self.reports
-        names = np.array([f"s{number:0{len(str(reports.graders))}}" for number in range(reports.graders)], object)
+        names = np.array(
+            [f"s{number:0{len(str(reports.graders))}}" for number in range(reports.graders)], object
+        )
         assignments = np.array([f"a{number + 1}" for number in range(reports.by_assignment.size)], object)
         return pd.DataFrame(
             {

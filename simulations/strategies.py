@@ -45,7 +45,9 @@ def _merge(sight: Sight) -> np.ndarray:
 STRATEGIES: Registry[Strategy] = Registry(
     "strategy",
     Strategy("truthful", "Truthful", "Reports the signal.", lambda sight: sight.signal),
-    Strategy("all-tens", "All tens", "Always gives full marks.", lambda sight: np.full(len(sight.signal), TOP)),
+    Strategy(
+        "all-tens", "All tens", "Always gives full marks.", lambda sight: np.full(len(sight.signal), TOP)
+    ),
     Strategy("revert-to-prior", "Revert to the prior", "Always reports the prior mean.", scaled(0)),
     Strategy("hedge", "Hedge", "Reports halfway between the signal and the prior mean.", scaled(0.5)),
     Strategy(
@@ -54,7 +56,9 @@ STRATEGIES: Registry[Strategy] = Registry(
         "Knows the direction of its bias, and corrects by a guess at its size.",
         lambda sight: sight.signal + sight.correction,
     ),
-    Strategy("add-noise", "Add noise", "Adds standard normal noise.", lambda sight: sight.signal + sight.noise),
+    Strategy(
+        "add-noise", "Add noise", "Adds standard normal noise.", lambda sight: sight.signal + sight.noise
+    ),
     Strategy("merge-signals", "Merge signals", "Uses only 0, 3, 6, the prior mean and 10.", _merge),
     Strategy("mild-hedge", "Mild hedge", "Moves a quarter of the way to the prior mean.", scaled(0.75)),
     Strategy("stretch", "Stretch", "Reports half as far again from the prior mean.", scaled(1.5)),

@@ -102,4 +102,4 @@ def refuse_beyond(comparisons: int, limit: int) -> None:
 
 
 def ratio(top: np.ndarray, bottom: np.ndarray, otherwise: float = np.nan) -> np.ndarray:
-    return np.divide(top, bottom, out=np.full(np.shape(top), otherwise), where=bottom > 0)
+    return np.divide(top, bottom, out=np.full(np.shape(top), otherwise, float), where=bottom > 0)

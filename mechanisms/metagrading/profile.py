@@ -36,7 +36,9 @@ class Profile:
 def profile_of(reports: Reports, priors: Mapping[str, float]) -> Profile:
     graders, reference = reports.by_grader, reference_for(reports, priors)
     # A review counts as far as its reference knows anything about the work.
-    weight = reports.with_staff(np.clip(1 - reference.variance / reference.grade_variance, 1e-9, 1), STAFF_WEIGHT)
+    weight = reports.with_staff(
+        np.clip(1 - reference.variance / reference.grade_variance, 1e-9, 1), STAFF_WEIGHT
+    )
     evidence = graders.sum(weight)
 
     miss = reports.score - reference.grade

@@ -69,7 +69,9 @@ def reference_for(reports: Reports, fixed: Mapping[str, float]) -> Reference:
         grade = variance * submissions.others(weight * trusted)
 
     if len(reports.checked):
-        crowd = submissions.spread(submissions.sum(weight * trusted) / (1 / grade_variance + submissions.sum(weight)))
+        crowd = submissions.spread(
+            submissions.sum(weight * trusted) / (1 / grade_variance + submissions.sum(weight))
+        )
         centre = centre + assignments.spread(_staff_offsets(reports, centre + crowd))
     return Reference(
         grade=reports.with_staff(np.clip(centre + grade, 0, TOP)),

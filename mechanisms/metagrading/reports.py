@@ -90,6 +90,8 @@ def _scaled_criteria(classroom: Classroom) -> np.ndarray | None:
     if criteria is None or not len(criteria):
         return None
     by_assignment = Grouping(classroom.assignment_of[classroom.review_submission], len(classroom.low))
-    tops = np.column_stack([by_assignment.max(np.nan_to_num(np.abs(column))) for column in criteria.T]).clip(0)
+    tops = np.column_stack([by_assignment.max(np.nan_to_num(np.abs(column))) for column in criteria.T]).clip(
+        0
+    )
     widths = tops * ratio(classroom.high - classroom.low, tops.sum(axis=1), 0)[:, None]
     return criteria * ratio(np.full(widths.shape, TOP), widths, 0)[by_assignment.index]

@@ -8,8 +8,8 @@ import pandas as pd
 
 from mechanisms.belief import Belief
 from mechanisms.classroom import Classroom
-from mechanisms.models.averages import observed_biases, observed_offsets, staff_means
-from mechanisms.models.base import Estimate, Posterior
+from mechanisms.models.averages import observed_biases, observed_offsets
+from mechanisms.models.base import Posterior
 
 NOT_CONVERGED = "The fit did not converge, so its grades and intervals may be off. Check them before release."
 
@@ -34,7 +34,7 @@ class Fit:
 
     @classmethod
     def of(cls, model: str, classroom: Classroom, posterior: Posterior) -> Self:
-        reviews = np.bincount(classroom.review_submission, minlength=len(classroom.authors))
+        reviews = classroom.review_counts()
         belief = _belief(classroom, posterior, reviewed=reviews > 0)
         grades = {
             "assignment": classroom.assignments[classroom.assignment_of],
@@ -64,8 +64,8 @@ class Fit:
 
 
 def _belief(classroom: Classroom, posterior: Posterior, reviewed: np.ndarray) -> Belief:
-    staff_grade, staff_grades = staff_means(classroom)
-    checked = staff_grades > 0
+    staff_grade = classroom.staff_means()
+    checked = ~np.isnan(staff_grade)
     estimated = reviewed & ~checked
     factors = np.zeros((len(checked), 0)) if posterior.factors is None else posterior.factors
     return Belief(
@@ -86,6 +86,6 @@ def _reviewers(classroom: Classroom, posterior: Posterior, bias_factor: float) -
         "grader": classroom.graders,
         "reviews": np.bincount(classroom.review_grader, minlength=len(classroom.graders)),
     }
-    for name, trait in {"bias": Estimate(*(bias_factor * part for part in bias)), **traits}.items():
+    for name, trait in {"bias": bias.times(bias_factor), **traits}.items():
         columns |= {name: trait.mean, f"{name}_low": trait.low, f"{name}_high": trait.high}
     return pd.DataFrame(columns)

@@ -20,10 +20,6 @@ def peer_means(classroom: Classroom) -> tuple[np.ndarray, np.ndarray]:
     return group_means(classroom.review_submission, classroom.review_score, len(classroom.authors))
 
 
-def staff_means(classroom: Classroom) -> tuple[np.ndarray, np.ndarray]:
-    return group_means(classroom.staff_submission, classroom.staff_score, len(classroom.authors))
-
-
 def scale_widths(classroom: Classroom) -> np.ndarray:
     """The width of each submission's scale."""
     return (classroom.high - classroom.low)[classroom.assignment_of]
@@ -38,8 +34,9 @@ def review_variance(classroom: Classroom) -> float:
 
 
 def variance_of_peer_means(classroom: Classroom) -> np.ndarray:
-    counts = np.bincount(classroom.review_submission, minlength=len(classroom.authors))
-    return review_variance(classroom) * scale_widths(classroom) ** 2 / np.maximum(counts, 1)
+    return (
+        review_variance(classroom) * scale_widths(classroom) ** 2 / np.maximum(classroom.review_counts(), 1)
+    )
 
 
 def observed_biases(classroom: Classroom) -> Estimate:
@@ -57,7 +54,7 @@ def observed_biases(classroom: Classroom) -> Estimate:
 
 def observed_offsets(classroom: Classroom) -> Estimate:
     """Per assignment, the peer mean less the staff grade where there are both, in points; else NaN."""
-    gaps = peer_means(classroom)[0] - staff_means(classroom)[0]
+    gaps = peer_means(classroom)[0] - classroom.staff_means()
     both = ~np.isnan(gaps)
     gaps, assignments = (gaps / scale_widths(classroom))[both], classroom.assignment_of[both]
     offset, counts = group_means(assignments, gaps, len(classroom.assignments))

@@ -30,6 +30,9 @@ class Estimate(NamedTuple):
     def of_normal(cls, mean: np.ndarray, sd: np.ndarray) -> Self:
         return cls(mean, mean - Z90 * sd, mean + Z90 * sd)
 
+    def times(self, factor: float) -> Self:
+        return type(self)(*(factor * part for part in self))
+
 
 @dataclass(frozen=True, eq=False)
 class Posterior:

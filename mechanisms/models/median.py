@@ -9,7 +9,7 @@ from mechanisms.progress import Progress
 
 
 def infer(classroom: Classroom, priors: Priors | None, seed: int, progress: Progress) -> Posterior:
-    counts = np.bincount(classroom.review_submission, minlength=len(classroom.authors))
+    counts = classroom.review_counts()
     ordered = classroom.review_score[np.lexsort((classroom.review_score, classroom.review_submission))]
     reviewed = counts > 0
     first, size = (np.cumsum(counts) - counts)[reviewed], counts[reviewed]

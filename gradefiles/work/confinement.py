@@ -1,0 +1,108 @@
+"""Runs PDF work in child processes with caps on time and memory.
+
+A PDF of a few kilobytes can ask for hours of drawing or gigabytes of objects, inside native code that
+nothing can interrupt, and PDFium is not thread-safe. The children stay warm between calls.
+"""
+
+import os
+import queue
+import resource
+import signal
+import subprocess
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from multiprocessing.connection import Connection, Pipe
+from typing import Any, TypeVar
+
+from gradefiles.work.limits import MAX_PDF_MEMORY_BYTES, MAX_PDF_SECONDS
+from mechanisms.errors import InputError
+
+T = TypeVar("T")
+
+CHILDREN = 2
+
+
+class _Child:
+    def __init__(self) -> None:
+        self.process: subprocess.Popen[bytes] | None = None
+
+    def start(self) -> None:
+        # poll() also reports an end after a fork, so a forked server starts children of its own.
+        if self.process and self.process.poll() is None:
+            return
+        self.pipe, theirs = Pipe()
+        with theirs:
+            self.process = subprocess.Popen(
+                [sys.executable, "-P", "-c", f"from {__name__} import serve; serve({theirs.fileno()})"],
+                pass_fds=[theirs.fileno()],
+                stdin=subprocess.DEVNULL,
+                env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "OPENBLAS_NUM_THREADS": "1"},
+                start_new_session=True,
+            )
+        self.pipe.recv()
+
+    def call(self, *job: Any) -> Any:
+        try:
+            self.pipe.send((MAX_PDF_SECONDS, *job))
+            return self.pipe.recv()
+        except BaseException:
+            # Its answer must never reach the next caller.
+            assert self.process
+            self.process.kill()
+            self.process.wait()
+            raise
+
+
+_idle: queue.LifoQueue[_Child] = queue.LifoQueue()
+for _ in range(CHILDREN):
+    _idle.put(_Child())
+
+
+@contextmanager
+def _child() -> Iterator[_Child]:
+    child = _idle.get()
+    try:
+        child.start()
+        yield child
+    finally:
+        _idle.put(child)
+
+
+def warm_up() -> None:
+    """Starts a child now, so that the first PDF does not wait for one."""
+    with _child():
+        pass
+
+
+def confined(function: Callable[..., T], *arguments: Any) -> T:
+    with _child() as child:
+        try:
+            result = child.call(function, arguments)
+        except (EOFError, ConnectionError):
+            result = MemoryError()
+    if isinstance(result, MemoryError):
+        raise InputError(
+            f"This PDF needs more than the limit of {MAX_PDF_SECONDS} seconds or "
+            f"{MAX_PDF_MEMORY_BYTES // 10**9} GB of memory. Simplify its figures, or print it to a new PDF."
+        )
+    if isinstance(result, Exception):
+        raise result
+    return result
+
+
+def serve(descriptor: int) -> None:
+    """The child's life. It ends when the parent closes the pipe, or when the alarm rings."""
+    with suppress(ValueError):  # The system may refuse, or hold a lower cap already.
+        resource.setrlimit(resource.RLIMIT_DATA, (MAX_PDF_MEMORY_BYTES, MAX_PDF_MEMORY_BYTES))
+    with Connection(descriptor) as pipe, suppress(EOFError, ConnectionError):
+        pipe.send("ready")
+        while True:
+            seconds, function, arguments = pipe.recv()
+            signal.setitimer(signal.ITIMER_REAL, seconds)
+            try:
+                result = function(*arguments)
+            except Exception as error:
+                result = error.with_traceback(None)
+            signal.setitimer(signal.ITIMER_REAL, 0)
+            pipe.send(result)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from bs4.dammit import UnicodeDammit
 
-from gradefiles.limits import MAX_CELL_LENGTH, MAX_COLUMNS, MAX_ROWS
+from gradefiles.limits import MAX_CELL_LENGTH, MAX_CELLS, MAX_COLUMNS, MAX_ROWS
 from mechanisms.errors import InputError
 
 Row = tuple[int, list[str]]
@@ -34,6 +34,8 @@ def first_rows(text: str, separator: str) -> Iterator[Row]:
 
 
 def all_rows(text: str, separator: str) -> Iterator[Row]:
+    if text.count(separator) > MAX_CELLS:
+        raise InputError(f"The table has more than {MAX_CELLS:,} cells, which is the limit.")
     return _rows(text, separator, strict=True)
 
 

@@ -14,7 +14,8 @@ from mechanisms.errors import InputError
 
 TEXT_COLUMNS = ("student", "name", "email", "section", "group", "canvas_id", "sis_id", "login")
 
-_EMAIL = "email, email address, mail, student email, e-mail-adresse, adresse de courriel, dirección de correo"
+_MOODLE_EMAIL = "email address, e-mail-adresse, adresse de courriel, dirección de correo"
+_EMAIL = f"email, mail, student email, {_MOODLE_EMAIL}"
 _ID_NUMBER = "id number, id-nummer, numéro d'identification, número de id"
 _LOGIN = "login, login id, sis login id, username, anmeldename"
 _SHARED = {
@@ -80,7 +81,7 @@ _PLAIN = _Source(
 _MOODLE = replace(
     _PLAIN,
     name="Moodle participants",
-    signs=(*_SHARED["first_name"], *_SHARED["last_name"], f"{_EMAIL}, {_ID_NUMBER}".removeprefix("email, ")),
+    signs=(*_SHARED["first_name"], *_SHARED["last_name"], f"{_MOODLE_EMAIL}, {_ID_NUMBER}"),
 )
 
 

@@ -19,8 +19,8 @@ Scales = Scale | Mapping[str, Scale] | Callable[[str], Scale]
 _ASSIGNMENT = (
     "assignment",
     "assignment name, assignment title",
-    "assignment id",
-    "homework, hw, task, exercise, activity, project",
+    "assignment id, assignment number, assignment no",
+    "homework, hw, task, exercise, activity, week, round",
 )
 _AUTHOR = (
     "author",
@@ -177,7 +177,8 @@ def _has_any(rows: pd.DataFrame, *names: str) -> pd.Series:
 
 def _refuse_peer_reviews(rows: pd.DataFrame) -> None:
     markers = pd.Series(rows["staff"].unique() if "staff" in rows else [], dtype=object)
-    if len(markers) >= 3 and markers.isin(rows["author"]).mean() > 0.75:
+    # A few tutors may be numbered like the students, but there are never as many of them.
+    if len(markers) >= max(3, 0.75 * rows["author"].nunique()) and markers.isin(rows["author"]).mean() > 0.75:
         raise InputError(
             "These look like peer reviews, not staff grades: most of the graders are also authors."
         )

@@ -33,7 +33,7 @@ def visible_sheets(data: bytes) -> list[CalamineSheet]:
         _check_size(data)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         return [
-            book.get_sheet_by_name(sheet.name)
+            book.get_sheet_by_name(sheet.name, load_merged_cells=False)
             for sheet in book.sheets_metadata
             if sheet.visible == Visibility.Visible and sheet.typ == SheetType.WorkSheet
         ]

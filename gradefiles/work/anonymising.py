@@ -28,9 +28,9 @@ def anonymise(data: bytes, file_name: str) -> CleanFile:
             "Compress its images, or split it into several files."
         )
     if image_format(data):
-        return clean_image(data)
+        return confined(clean_image, data)
     if data.startswith(ZIP):
-        return clean_office(data)
+        return confined(clean_office, data)
     if data.startswith(b"%PDF-") or (extension == ".pdf" and b"%PDF-" in data[:1024]):
         return confined(clean_pdf, data)
     if data.startswith(OLD_OR_ENCRYPTED):
@@ -50,7 +50,7 @@ def anonymise(data: bytes, file_name: str) -> CleanFile:
             "Files of this type cannot be made anonymous. Upload a PDF, DOCX, XLSX, PPTX, PNG, JPEG, GIF "
             "or WebP file. If it is plain text or source code, add .txt to its name."
         )
-    return clean_text(data, extension)
+    return confined(clean_text, data, extension)
 
 
 def render_page(pdf: bytes, number: int) -> bytes:

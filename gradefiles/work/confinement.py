@@ -1,6 +1,6 @@
-"""Runs PDF work in child processes with caps on time and memory.
+"""Opens submitted files in child processes with caps on time and memory.
 
-A PDF of a few kilobytes can ask for hours of drawing or gigabytes of objects, inside native code that
+A file of a few kilobytes can ask for hours of drawing or gigabytes of objects, inside native code that
 nothing can interrupt, and PDFium is not thread-safe. The children stay warm between calls.
 """
 
@@ -15,12 +15,22 @@ from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection, Pipe
 from typing import Any, TypeVar
 
-from gradefiles.work.limits import MAX_PDF_MEMORY_BYTES, MAX_PDF_SECONDS
+from gradefiles.work.limits import MAX_MEMORY_BYTES, MAX_SECONDS
 from mechanisms.errors import InputError
 
 T = TypeVar("T")
 
-CHILDREN = 2
+CHILDREN = 4
+"""At most. One more starts only when all the others are busy."""
+
+# The two packages are entered without running their __init__, which would load pandas and SciPy for nothing.
+_START = f"""
+import sys, importlib.util as util
+for package in ("gradefiles", "mechanisms"):
+    sys.modules[package] = util.module_from_spec(util.find_spec(package))
+from {__name__} import serve
+serve(int(sys.argv[1]))
+"""
 
 
 class _Child:
@@ -34,7 +44,7 @@ class _Child:
         self.pipe, theirs = Pipe()
         with theirs:
             self.process = subprocess.Popen(
-                [sys.executable, "-P", "-c", f"from {__name__} import serve; serve({theirs.fileno()})"],
+                [sys.executable, "-P", "-c", _START, str(theirs.fileno())],
                 pass_fds=[theirs.fileno()],
                 stdin=subprocess.DEVNULL,
                 env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "OPENBLAS_NUM_THREADS": "1"},
@@ -44,7 +54,7 @@ class _Child:
 
     def call(self, *job: Any) -> Any:
         try:
-            self.pipe.send((MAX_PDF_SECONDS, *job))
+            self.pipe.send((MAX_SECONDS, *job))
             return self.pipe.recv()
         except BaseException:
             # Its answer must never reach the next caller.
@@ -70,7 +80,7 @@ def _child() -> Iterator[_Child]:
 
 
 def warm_up() -> None:
-    """Starts a child now, so that the first PDF does not wait for one."""
+    """Starts a child now, so that the first file does not wait for one."""
     with _child():
         pass
 
@@ -83,8 +93,8 @@ def confined(function: Callable[..., T], *arguments: Any) -> T:
             result = MemoryError()
     if isinstance(result, MemoryError):
         raise InputError(
-            f"This PDF needs more than the limit of {MAX_PDF_SECONDS} seconds or "
-            f"{MAX_PDF_MEMORY_BYTES // 10**9} GB of memory. Simplify its figures, or print it to a new PDF."
+            f"This file needs more than the limit of {MAX_SECONDS} seconds or "
+            f"{MAX_MEMORY_BYTES // 10**9} GB of memory. Simplify its figures, or print it to a new PDF."
         )
     if isinstance(result, Exception):
         raise result
@@ -94,7 +104,7 @@ def confined(function: Callable[..., T], *arguments: Any) -> T:
 def serve(descriptor: int) -> None:
     """The child's life. It ends when the parent closes the pipe, or when the alarm rings."""
     with suppress(ValueError):  # The system may refuse, or hold a lower cap already.
-        resource.setrlimit(resource.RLIMIT_DATA, (MAX_PDF_MEMORY_BYTES, MAX_PDF_MEMORY_BYTES))
+        resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY_BYTES, MAX_MEMORY_BYTES))
     with Connection(descriptor) as pipe, suppress(EOFError, ConnectionError):
         pipe.send("ready")
         while True:

@@ -117,7 +117,8 @@ def strip_gif(data: bytes) -> bytes:
 
 def strip_webp(data: bytes) -> bytes:
     data = _take(data, 0, 8 + int.from_bytes(data[4:8], "little"))
-    chunks, at, profile = [], 12, b""
+    chunks: list[tuple[bytes, bytes]] = []
+    at, profile = 12, b""
     for _ in _segments():
         if at >= len(data):
             break

@@ -31,7 +31,7 @@ _MARKUP = frozenset(
     rdRichValue rdRichValueStructure rdRichValueTypes rdArray richStyles rdSupportingPropertyBag
     rdSupportingPropertyBagStructure richValueRel FeaturePropertyBag queryTable connections
     slide slideLayout slideMaster notesSlide notesMaster handoutMaster presProps viewProps tableStyles
-    commentAuthors authors""".split()  # noqa: SIM905
+    commentAuthors authors webSettings""".split()  # noqa: SIM905
 )
 _LINKED_WORKBOOK = ("externalLinkPath", "xlPathMissing")
 _REFUSED = {

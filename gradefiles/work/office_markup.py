@@ -44,6 +44,7 @@ _REMOVED_FIELD = re.compile(
     re.IGNORECASE,
 )
 _FETCHING_FORMULA = re.compile(r"\b(WEBSERVICE|IMAGE|RTD)\s*\(|\w\|", re.IGNORECASE)
+_BYLINE = re.compile(r"^[^:\n]{1,80}:(?=\r?\n|$)")
 _QUOTED = re.compile(r"'[^']*'|\"[^\"]*\"")
 _OTHER_WORKBOOK = re.compile(r"(?:(?<=')[^'\[]*)?\[[^\[\]]*\.xl\w{1,2}\]")
 
@@ -117,18 +118,15 @@ def _remove_reference(element: Element, attribute: str) -> None:
 
 
 def _rename_people(root: Element) -> None:
-    names = set()
     for person in root.iter(*_PEOPLE):
         if person.get("name"):
             person.set("name", AUTHOR + person.get("id", ""))
         elif person.text:
-            names.add(f"{person.text}:")
             person.text = AUTHOR
-    # Excel starts each note with its author's name.
-    for text in root.iter("{*}t") if names else ():
-        name, colon, rest = (text.text or "").partition(":")
-        if name + colon in names:
-            text.text = f"{AUTHOR}:{rest}"
+    # Excel starts each note with a line that names its author.
+    for note in root.iterfind("{*}commentList/{*}comment"):
+        if (first := note.find(".//{*}t")) is not None:
+            first.text = _BYLINE.sub(f"{AUTHOR}:", first.text or "")
 
 
 def _attribute(element: Element, name: str) -> str:

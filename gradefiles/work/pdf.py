@@ -2,6 +2,7 @@
 
 import io
 import zlib
+from typing import Any
 
 import pikepdf
 from pikepdf import Array, Name, Pdf, Stream
@@ -66,7 +67,7 @@ def _check_size(pdf: Pdf) -> int:
     return pages
 
 
-def _listed(value: pikepdf.Object | None) -> list[pikepdf.Object]:
+def _listed(value: pikepdf.Object | None) -> list[Any]:
     return [] if value is None else list(value) if isinstance(value, Array) else [value]
 
 

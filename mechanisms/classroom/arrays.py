@@ -89,7 +89,7 @@ class Classroom:
             assignments=self.assignments[assignments],
             low=self.low[assignments],
             high=self.high[assignments],
-            criteria=tuple(rubric for place, rubric in enumerate(self.criteria) if place in assignments),
+            criteria=tuple(self.criteria[place] for place in assignments) if self.criteria else (),
             graders=self.graders[graders],
             authors=self.authors[rows],
             assignment_of=assignment_of,

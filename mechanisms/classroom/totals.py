@@ -8,6 +8,7 @@ from mechanisms.classroom.sheet import Sheet, counted, quoted
 from mechanisms.errors import InputError
 
 MAX_CRITERIA = 200
+MAX_CRITERION_SCORES = 30_000_000
 ROUNDING = 1e-9
 
 
@@ -58,6 +59,11 @@ def add_up(
         return Totals(rows, sheet.score[rows], np.empty((0, width)) if width else None, blanks)
 
     first = np.minimum.reduceat(rows, np.flatnonzero(starts))
+    if len(first) * width > MAX_CRITERION_SCORES:
+        raise InputError(
+            f"{counted(len(first), sheet.noun)} of up to {width} criteria pass the limit of "
+            f"{MAX_CRITERION_SCORES:,} scores."
+        )
     table = np.full((len(first), width + 1), np.nan)
     table[np.cumsum(starts) - 1, column[rows]] = sheet.score[rows]
     stated, parts = table[:, 0], table[:, 1:]
@@ -130,6 +136,6 @@ def _refuse_rare_criteria(
             sheet.refuse(
                 row,
                 f"the criterion {quoted(sheet.criterion[row])} has a score in only {having[rare]:,} of the "
-                f"{counted(reviews[rare], sheet.noun)} of {quoted(sheet.assignment[row])}, so the others have "
-                "no total. Correct its name or remove it",
+                f"{counted(reviews[rare], sheet.noun)} of {quoted(sheet.assignment[row])}, so the others "
+                "have no total. Correct its name or remove it",
             )

@@ -1,5 +1,7 @@
 """How well each model predicts staff grades that it was not shown."""
 
+import math
+import time
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -12,12 +14,13 @@ from mechanisms.classroom.sheet import counted
 from mechanisms.errors import InputError
 from mechanisms.estimate import fit_classroom
 from mechanisms.evidence.sample import Sample, part_of, root_mean_square
-from mechanisms.models import MODELS
+from mechanisms.models import DEFAULT_MODEL, MODELS
 from mechanisms.progress import Progress, ignore_progress
 
 BASELINES = ("mean", "median")
 ENOUGH_CHECKS = 10
 FOLDS = 5
+SECONDS_PER_MODEL = 20
 RESAMPLES = 1_000
 COLUMNS = [
     *("model", "label", "checked", "rmse", "rmse_low", "rmse_high"),
@@ -37,12 +40,14 @@ def cross_validate(
     models: Iterable[str] | None = None,
     seed: int = 0,
     progress: Progress = ignore_progress,
+    seconds_per_model: float = SECONDS_PER_MODEL,
 ) -> pd.DataFrame:
     """One row for each model (by default all), followed by the mean and the median.
 
     Each fifth of the staff grades is hidden in turn and predicted from the rest. `ratio` is the model's RMSE
     over the mean's, `_low` and `_high` bound 90% bootstrap intervals, and `coverage` is the share of hidden
     grades inside their 90% intervals. With under `ENOUGH_CHECKS` there are no intervals and no verdict.
+    A model other than the default is given up once it looks like needing over `seconds_per_model`.
     `attrs` holds the errors' `unit` and any `notices`.
     """
     wanted = [name for name in (MODELS.names() if models is None else models) if name not in BASELINES]
@@ -57,13 +62,18 @@ def cross_validate(
     )
     resamples = rng.integers(max(count, 1), size=(RESAMPLES, count))
 
-    baseline = _hold_out(sample, fold_of, "mean", seed, ignore_progress)
+    baseline = _hold_out(sample, fold_of, "mean", seed, ignore_progress, math.inf)
     rows = []
     for place, member in enumerate(members):
         row = {"model": member.name, "label": member.label, "checked": count}
+        seconds = math.inf if member.name in (DEFAULT_MODEL, *BASELINES) else seconds_per_model
         try:
-            held_out = _hold_out(sample, fold_of, member.name, seed, part_of(progress, place, len(members)))
+            held_out = _hold_out(
+                sample, fold_of, member.name, seed, part_of(progress, place, len(members)), seconds
+            )
             rows.append(row | _summary(member.name, held_out, baseline, resamples))
+        except TimeoutError:
+            rows.append(row | {"converged": False, "verdict": "too slow to compare on this course"})
         except InputError as error:
             rows.append(row | {"converged": False, "verdict": f"cannot be fitted: {error}"})
     progress(1.0)
@@ -75,15 +85,25 @@ def cross_validate(
     return sample.described(pd.DataFrame(rows, columns=COLUMNS), *[too_few] * (count < ENOUGH_CHECKS))
 
 
-def _hold_out(sample: Sample, fold_of: np.ndarray, model: str, seed: int, progress: Progress) -> _HeldOut:
+def _hold_out(
+    sample: Sample, fold_of: np.ndarray, model: str, seed: int, progress: Progress, seconds: float
+) -> _HeldOut:
     errors, covered, converged = np.zeros(len(fold_of)), np.zeros(len(fold_of), bool), True
     folds = np.unique(fold_of).tolist()
+    started = time.process_time()
+
+    def watch(share_done: float) -> None:
+        # The first fold has some slack, for what is loaded only once.
+        if time.process_time() - started > seconds * (fold + 2) / (len(folds) + 1):
+            raise TimeoutError
+        progress((fold + share_done) / len(folds))
+
     for fold in folds:
         hidden = fold_of == fold
         shown = sample.classroom.revealing(
             np.setdiff1d(sample.classroom.staff_submission, sample.known[hidden])
         )
-        fit = fit_classroom(shown, model, seed=seed, progress=part_of(progress, fold, len(folds)))
+        fit = fit_classroom(shown, model, seed=seed, progress=watch)
         table = fit.belief.table()
         errors[hidden], covered[hidden] = sample.errors(table)[hidden], sample.covered(table)[hidden]
         converged &= fit.converged

@@ -10,7 +10,7 @@ from mechanisms.classroom import Classroom
 from mechanisms.classroom.sheet import counted
 from mechanisms.errors import InputError
 from mechanisms.estimate import fit_classroom
-from mechanisms.evidence import cross_validate, replay
+from mechanisms.evidence import SECONDS_PER_MODEL, cross_validate, replay
 from mechanisms.models import DEFAULT_MODEL, MODELS
 from mechanisms.selection import DEFAULT_RULE, RANDOM_SHARE, RULES
 
@@ -29,7 +29,8 @@ class Command(OfflineCommand):
             MODELS,
             None,
             action="append",
-            help=f"compare only this model; repeatable (default: all, and {DEFAULT_MODEL} for offsets and replays)",
+            help="a model to compare, however long it takes; repeatable "
+            f"(default: all, and {DEFAULT_MODEL} for offsets and replays)",
         )
         console.add_choice(parser, "--rule", RULES, DEFAULT_RULE)
         parser.add_argument(
@@ -60,7 +61,8 @@ class Command(OfflineCommand):
             table = _offsets(classroom, model, seed)
         else:
             with console.progress_bar("Cross-validating") as progress:
-                table = cross_validate(classroom, options["model"], seed, progress)
+                seconds = np.inf if options["model"] else SECONDS_PER_MODEL
+                table = cross_validate(classroom, options["model"], seed, progress, seconds)
             console.notify(map(_in_words, _offsets(classroom, model, seed).itertuples()))
         console.notify(table.attrs.get("notices", ()))
         console.write_table(table, options["out"])

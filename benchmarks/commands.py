@@ -35,7 +35,7 @@ def seconds(work: Callable[[], object], repeats: int = 1) -> float:
     return float(np.median(times))
 
 
-def process(*command: str | Path, repeats: int = 1) -> float:
+def process(*command: str, repeats: int = 1) -> float:
     return seconds(partial(subprocess.run, command, check=True, capture_output=True), repeats)
 
 
@@ -53,8 +53,8 @@ def processes() -> pd.DataFrame:
         truth[:200].round(1).to_csv(large / "staff.csv", index=False)
 
         for path, (low, high) in (classes | {large: (0, 10)}).items():
-            files = [path / "reviews.csv", f"--scale={low}:{high}"]
-            staff = [*files, "--staff", path / "staff.csv"]
+            files = [str(path / "reviews.csv"), f"--scale={low}:{high}"]
+            staff = [*files, "--staff", str(path / "staff.csv")]
             rows[path.name] = {
                 "baseline": process(sys.executable, "-c", PLAIN_MEAN, files[0], repeats=3),
                 "grade": process(*SECONDMARK, "grade", *files, repeats=3),

@@ -88,7 +88,8 @@ def rules() -> pd.DataFrame:
 
 def supervised(assignment: Classroom) -> Iterator[Belief]:
     """The belief before each check, as staff follow the default rule with a refit every time."""
-    graph, checked = ReviewGraph.of(assignment), []
+    graph = ReviewGraph.of(assignment)
+    checked: list[int] = []
     while True:
         belief = fit_classroom(assignment.revealing(np.array(checked))).belief
         yield belief

@@ -17,9 +17,12 @@ ENCODINGS = ["utf-8", "windows-1252"]
 
 
 def decode(data: bytes) -> str:
-    text = UnicodeDammit(data, user_encodings=ENCODINGS).unicode_markup or ""
+    decoded = UnicodeDammit(data, user_encodings=ENCODINGS)
+    text = decoded.unicode_markup or ""
     if "\0" in text:
         raise InputError("This is not a CSV, TSV or XLSX file: it holds NUL bytes. Save it as CSV in UTF-8.")
+    if decoded.contains_replacement_characters:
+        raise InputError("Some of the file's characters cannot be read. Save it as CSV in UTF-8.")
     if max(text.count("\n"), text.count("\r")) > MAX_ROWS:
         raise InputError(f"The file has more than {MAX_ROWS:,} lines, which is the limit.")
     return text

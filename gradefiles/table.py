@@ -188,7 +188,7 @@ def _collect(reading: _Reading) -> pd.DataFrame:
 
 
 def _refuse_overflow(batch: list[Row], width: int) -> None:
-    shortest = min(len(cells) for _, cells in batch if len(cells) >= width)
+    shortest = min((len(cells) for _, cells in batch if len(cells) >= width and any(cells)), default=width)
     for line, cells in batch:
         if beyond := "".join(cells[width:]).strip():
             fault = f"{quoted(beyond)} lies beyond the last header. Give its column a header or, if"

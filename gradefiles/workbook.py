@@ -37,14 +37,17 @@ def visible_sheets(data: bytes) -> list[CalamineSheet]:
             for sheet in book.sheets_metadata
             if sheet.visible == Visibility.Visible and sheet.typ == SheetType.WorkSheet
         ]
-    except (zipfile.BadZipFile, zlib.error, CalamineError, EOFError, RuntimeError):
+    except InputError:
+        raise
+    except (ValueError, zipfile.BadZipFile, zlib.error, CalamineError, EOFError, RuntimeError):
         raise InputError("This XLSX file is damaged or incomplete. Save it again, as XLSX or CSV.") from None
 
 
 def sheet_rows(sheet: CalamineSheet) -> Iterator[Row]:
     if sheet.start is not None:
         # An error such as #REF! must be seen, not taken for a blank.
-        for line, cells in enumerate(sheet.iter_rows(preserve_errors=True), start=1):
+        rows: Iterator[Any] = sheet.iter_rows(preserve_errors=True)
+        for line, cells in enumerate(rows, start=1):
             yield line, [cell if type(cell) is str else _text(cell) for cell in cells]
 
 

@@ -29,7 +29,7 @@ class ReviewGraph:
         """The graph over these submissions of the classroom, in the order of `Belief.rows(rows)`."""
         chosen = np.arange(len(classroom.authors))
         if rows is not None:
-            chosen = chosen[rows] if np.size(rows) else chosen[:0]
+            chosen = chosen[np.asarray(rows)] if np.size(rows) else chosen[:0]
         local = np.full(len(classroom.authors), -1)
         local[chosen] = np.arange(len(chosen))
         keep = local[classroom.review_submission] >= 0

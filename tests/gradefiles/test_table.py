@@ -95,6 +95,7 @@ FAULTY = {
     "line 3, a cell is longer": CLEAN.replace("NA", "7" * 200_000).encode(),
     "more than 2,000 columns": ("x," * 2_500).encode(),
     "damaged": SAVED_AS["workbook"][:-300],
+    "damaged or incomplete": SAVED_AS["workbook"][:50] + SAVED_AS["workbook"][53:],
     "not an XLSX": zipped("content.xml"),
     "old XLS": b"\xd0\xcf\x11\xe0" + bytes(99),
     "line 2, the score '#REF!' is not a number": xlsx(s=[HEADER, ["a", "b", "c", "#REF!"]]),

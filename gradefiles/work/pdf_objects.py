@@ -69,8 +69,9 @@ def clean_objects(pdf: Pdf) -> Iterator[Object]:
         entries = dict((node.stream_dict if is_stream else node).items())
         is_table = under in _NAME_TABLES and not is_stream
         if not is_table:
-            for key in _unwanted(entries, under, is_stream):
-                del node[key], entries[key]
+            unwanted = _unwanted(entries, under, is_stream)
+            _delete(node, unwanted)
+            entries = {key: value for key, value in entries.items() if key not in unwanted}
             for key in _LABELS.intersection(entries):
                 if isinstance(label := entries[key], String) and names_a_file(str(label)):
                     node[key] = "Untitled"
@@ -84,8 +85,13 @@ def clean_objects(pdf: Pdf) -> Iterator[Object]:
 
 
 def _keep(node: Object, kept: frozenset[str]) -> None:
-    for key in set(node.keys()) - kept:
-        del node[key]
+    _delete(node, set(node.keys()) - kept)
+
+
+def _delete(node: Object, keys: set[str]) -> None:
+    for key in keys:
+        if key in node:  # An entry whose value is null is listed, but counts as absent.
+            del node[key]
 
 
 def _clean_annotation(annotation: Object) -> bool:

@@ -1,4 +1,5 @@
 import io
+import re
 import zlib
 from concurrent.futures import ThreadPoolExecutor
 
@@ -48,6 +49,11 @@ def test_a_bookmark_named_after_a_merged_file_is_renamed():
         outline.root += [pikepdf.OutlineItem("Quillfeather_1.pdf", 0), pikepdf.OutlineItem("Method", 0)]
     clean = pikepdf.open(io.BytesIO(anonymise(saved(pdf), "a.pdf").data))
     assert [item.title for item in clean.open_outline().root] == ["Untitled", "Method"]
+
+
+def test_a_reference_to_missing_metadata_does_no_harm():
+    data = re.sub(rb"/Metadata \d+ 0 R", lambda found: b"/Metadata null".ljust(len(found[0])), PLANTED)
+    assert data != PLANTED and anonymise(data, "a.pdf") == anonymise(PLANTED, "a.pdf")
 
 
 def test_only_a_password_needed_for_reading_is_refused():

@@ -58,6 +58,10 @@ def processes() -> pd.DataFrame:
             rows[path.name] = {
                 "baseline": process(sys.executable, "-c", PLAIN_MEAN, files[0], repeats=3),
                 "grade": process(*SECONDMARK, "grade", *files, repeats=3),
+            }
+            if path.name not in ("auckland-r", large.name):
+                continue
+            rows[path.name] |= {
                 "evidence": process(*SECONDMARK, "evidence", *staff),
                 "evidence --model calibrated": process(*SECONDMARK, "evidence", *staff, "--model=calibrated"),
                 "evidence --replay": process(*SECONDMARK, "evidence", *staff, "--replay"),

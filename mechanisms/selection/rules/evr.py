@@ -6,11 +6,15 @@ from mechanisms.selection.rule import Rule, Situation
 
 
 def priority(situation: Situation) -> np.ndarray:
-    """sum_i cov_ij^2 / (var_j + staff variance), from the factors, without forming the covariance."""
+    """The fall in the sum that `Belief.uncertainty` is the root of, without forming the covariance.
+
+    Each other row i loses cov_ij^2 / (var_j + staff variance). Row j loses all it has, since the staff's
+    grade becomes its grade.
+    """
     factors = situation.factors
     shared = np.einsum("ij,ij->i", factors, factors)
     others = np.einsum("ij,ij->i", factors @ (factors.T @ factors), factors) - shared**2
-    return (situation.variance**2 + others) / situation.check_variance
+    return situation.check_variance + others / situation.check_variance
 
 
 EVR = Rule(

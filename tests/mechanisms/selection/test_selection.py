@@ -61,8 +61,14 @@ def test_the_model_rules_agree_with_the_full_covariance_after_the_checks_under_w
     explained = covariance**2 / (variance + 0.2)[:, None]
     entropy = -np.log1p(-explained / variance * (1 - np.eye(7))).sum(axis=1) / 2
 
+    expecting = belief.condition(0, 7).condition(1, 7)
+    fall = [
+        9 * (expecting.uncertainty() ** 2 - expecting.condition(row, 7).uncertainty() ** 2)
+        for row in range(2, 9)
+    ]
+
     situation = Situation(belief, ring(9), np.isin(np.arange(9), taken))
-    for rule, expected in {"pmv": variance, "evr": explained.sum(axis=1), "mer": entropy}.items():
+    for rule, expected in {"pmv": variance, "evr": fall, "mer": entropy}.items():
         np.testing.assert_allclose(RULES[rule].priority(situation), expected, rtol=1e-6)
 
 

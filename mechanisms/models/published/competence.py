@@ -141,7 +141,7 @@ class CompetenceSampler(Sampler):
             self._learn_from_grades(corrected)
             self._learn_with_grades(corrected)
         self.peers.update(self.peers.weights(), learning)
-        if learning:
+        if learning or self.peers.biases.nodes.size == 1:
             self._shift_level()
 
     def _update_batch(self, batch: _Batch, corrected: np.ndarray, prior_mean: np.ndarray) -> None:

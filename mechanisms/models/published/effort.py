@@ -204,7 +204,9 @@ class EffortSampler(Sampler):
             density += sum(spread.prior.log_density(spread.free - 2 * by) for spread in spreads)
             return density + total(by + log_prior_of_means(mu))
 
-        by = slice_step(self.rng, np.zeros_like(grades.tau.value), log_density, _STRETCH_WIDTH)
+        room = np.array([[(s.free - end) / 2 for end in s.prior.bounds] for s in spreads])
+        bounds = room[:, 1].max(axis=0), room[:, 0].min(axis=0)
+        by = slice_step(self.rng, np.zeros_like(grades.tau.value), log_density, _STRETCH_WIDTH, bounds)
         grades.value, grades.mu = stretched(grades.value, by), stretched(grades.mu, by)
         peers.biases.value *= np.exp(by)
         peers.precisions.value *= np.exp(-2 * by)

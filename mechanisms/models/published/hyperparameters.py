@@ -13,6 +13,11 @@ from mechanisms.models.sampling.steps import LogDensity, slice_step
 # Identical scores would drive a precision to infinity, so each hyperprior ends this many sds out.
 _REACH = 6
 
+TUNING_SWEEPS = 20
+"""At the start of warm-up, each sweep updates the hyperparameters and fits their brackets to their jumps."""
+
+_JUMPS_PER_WIDTH = 6
+
 
 @dataclass(frozen=True)
 class Hyperprior:
@@ -35,10 +40,8 @@ class Hyperprior:
         return np.exp(free) if self.link == "log" else 1 / (1 + np.exp(-free))
 
     def log_density(self, free: np.ndarray) -> np.ndarray:
-        low, high = self.bounds
-        return np.where(
-            (free >= low) & (free <= high), -0.5 * ((free - self.centre) / self.spread) ** 2, -np.inf
-        )
+        """Within the bounds."""
+        return (free - self.centre) ** 2 * (-0.5 / self.spread**2)
 
 
 def _precision(typical_sd: float, spread: float = 1.5, least_sd: float = 1e-3) -> Hyperprior:
@@ -93,6 +96,7 @@ class Hyperparameter:
     def __init__(self, name: str, chains: Chains) -> None:
         self.rng, self.prior = chains.rng, HYPERPRIORS[name]
         self.learnt = name not in chains.fixed
+        self._width, self._tunings_left = 2 * self.prior.spread, TUNING_SWEEPS
         if self.learnt:
             start = self.prior.centre + self.prior.spread * self.rng.uniform(-0.5, 0.5, (chains.count, 1))
             self.move_to(start)
@@ -106,5 +110,11 @@ class Hyperparameter:
         def log_density(free: np.ndarray) -> np.ndarray:
             return self.prior.log_density(free) + log_likelihood(self.prior.value(free))
 
-        if self.learnt:
-            self.move_to(slice_step(self.rng, self.free, log_density, 2 * self.prior.spread))
+        if not self.learnt:
+            return
+        free = slice_step(self.rng, self.free, log_density, self._width, self.prior.bounds)
+        if self._tunings_left:
+            self._tunings_left -= 1
+            wanted = _JUMPS_PER_WIDTH * float(np.abs(free - self.free).mean())
+            self._width = min(0.75 * self._width + 0.25 * wanted, 3 * self.prior.spread)
+        self.move_to(free)

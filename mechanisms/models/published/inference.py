@@ -18,8 +18,9 @@ OVERCONFIDENT = (
 )
 
 CHAINS = 4
-_WARMUP, _FEWEST_DRAWS, _MOST_DRAWS = 60, 150, 500
+_WARMUP, _FEWEST_DRAWS, _USUAL_DRAWS, _MOST_DRAWS = 60, 150, 500, 2000
 _KEPT_VALUES = 100_000_000  # Fewer draws are kept of a huge class, to stay near 400 MB.
+_MAX_ROUNDS = 6
 _MAX_FACTORS = 8
 
 
@@ -34,8 +35,9 @@ class Inference:
     ) -> Posterior:
         sampler = self.start(classroom, priors, seed, CHAINS)
         columns = len(classroom.authors) + sum(trait.shape[1] for trait in sampler.traits().values())
-        draws = int(np.clip(_KEPT_VALUES // (CHAINS * columns), _FEWEST_DRAWS, _MOST_DRAWS))
-        run = _run(sampler, classroom, Schedule(_WARMUP, draws, max_rounds=5), progress, with_traits=True)
+        room = min(max(_KEPT_VALUES // (CHAINS * columns), _FEWEST_DRAWS), _MOST_DRAWS)
+        schedule = Schedule(_WARMUP, min(room, _USUAL_DRAWS), _MAX_ROUNDS, max_draws=room)
+        run = _run(sampler, classroom, schedule, progress, with_traits=True)
         grades = run.draws["grade"]
         mean, own, factors = _moments(grades, classroom)
         return Posterior(
@@ -87,10 +89,18 @@ def _reviewers(run: Run, classroom: Classroom) -> dict[str, Estimate]:
     factors = {"reliability": widths[0] ** -2 if len(widths) == 1 else 1}
     per_grader = np.ones(len(classroom.graders))
     return {
-        name: Estimate(*(part * factors.get(name, 1) * per_grader for part in Estimate.of_draws(draws)))
+        name: Estimate(*(part * factors.get(name, 1) * per_grader for part in _estimate(draws)))
         for name, draws in run.draws.items()
         if name != "grade"
     }
+
+
+def _estimate(draws: np.ndarray) -> Estimate:
+    """Sorting rows in place is several times as fast as `np.quantile`."""
+    ordered = draws.reshape(-1, draws.shape[2]).T.copy()
+    ordered.sort()
+    tail = len(ordered.T) // 20
+    return Estimate(ordered.mean(axis=1, dtype=float), ordered[:, tail], ordered[:, -1 - tail])
 
 
 def _moments(grades: np.ndarray, classroom: Classroom) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

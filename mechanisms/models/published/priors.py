@@ -1,6 +1,6 @@
 """The `priors` that a user may fix, checked and carried from points to a scale of 0 to 1."""
 
-import math
+import sys
 from collections.abc import Mapping
 from numbers import Real
 
@@ -60,7 +60,7 @@ def _numbers(priors: Priors) -> dict[str, float]:
     for name, value in priors.items():
         if name not in NAMES:
             raise InputError(f"There is no prior named {name!r}. Choose from: {', '.join(NAMES)}.")
-        if isinstance(value, bool) or not isinstance(value, Real) or not math.isfinite(value):
+        if isinstance(value, bool) or not isinstance(value, Real) or not abs(value) <= sys.float_info.max:
             raise InputError(f"The prior {name} must be a finite number, not {value!r}.")
     return {name: float(value) for name, value in priors.items()}
 
@@ -81,9 +81,9 @@ def _precision_line(given: Mapping[str, float], low: float, high: float) -> dict
     if "theta_0" not in given or "theta_1" not in given:
         raise InputError("The priors theta_0 and theta_1 describe one line. Give both or neither.")
     bottom, top = ((given["theta_0"] + given["theta_1"] * end) * (high - low) ** 2 for end in (low, high))
-    if min(bottom, top) < 0 or not _SMALLEST <= max(bottom, top) <= _LARGEST:
+    if not (max(bottom, top) > 0 and max(abs(bottom), abs(top)) <= _LARGEST):
         raise InputError(
             "The priors theta_0 and theta_1 must give a positive, finite precision, "
-            f"theta_0 + theta_1 * grade, for grades between {low:g} and {high:g}."
+            f"theta_0 + theta_1 * grade, somewhere between {low:g} and {high:g}."
         )
     return {"theta_0": bottom, "theta_1": top - bottom}

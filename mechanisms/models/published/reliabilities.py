@@ -9,7 +9,7 @@ import scipy
 from mechanisms.models.published.edges import Edges
 from mechanisms.models.published.hyperparameters import Chains, Hyperparameter
 from mechanisms.models.sampling.groups import Groups
-from mechanisms.models.sampling.steps import total
+from mechanisms.models.sampling.steps import gamma_step, total
 
 _SMALLEST = 1e-100  # A vague gamma prior with no evidence gives exact zeros.
 
@@ -44,7 +44,8 @@ class Reliabilities:
         if learning:
             self._learn(shape, rate)
         rate += self._beta(self.alpha.value, self.typical.value)
-        self.value = np.maximum(self.rng.standard_gamma(self.alpha.value + shape) / rate, _SMALLEST)
+        drawn = gamma_step(self.rng, self.alpha.value + shape, None if learning else self.value * rate)
+        self.value = np.maximum(drawn / rate, _SMALLEST)
 
     def _beta(self, alpha: np.ndarray, typical: np.ndarray) -> np.ndarray | float:
         return alpha / typical if self.fixed_beta is None else self.fixed_beta

@@ -8,7 +8,7 @@ from mechanisms.classroom import Classroom
 from mechanisms.models.published.biases import Biases
 from mechanisms.models.published.edges import Edges, staff_grades
 from mechanisms.models.published.grades import Grades
-from mechanisms.models.published.hyperparameters import Chains
+from mechanisms.models.published.hyperparameters import TUNING_SWEEPS, Chains
 from mechanisms.models.published.panel import Panel, Precisions
 from mechanisms.models.published.reliabilities import Reliabilities
 from mechanisms.models.sampling.steps import LogDensity, normal_step, tilted_normal_step
@@ -16,7 +16,9 @@ from mechanisms.models.sampling.steps import LogDensity, normal_step, tilted_nor
 MakeBiases = Callable[[Edges, Chains], Biases]
 
 # Hyperparameters cost several sweeps to update and move grades little, once they have been found.
-_EAGER_SWEEPS, _LEARN_EVERY = 20, 5
+_LEARN_EVERY = 5
+# So many biases average out, and leave the class's level little room to move.
+_MANY_BIASES = 200
 
 
 class Sampler:
@@ -33,7 +35,7 @@ class Sampler:
         self.grades.draw(precision, weighted_sum, afresh=True)
 
     def sweep(self) -> None:
-        self.step(learning=self._sweeps < _EAGER_SWEEPS or self._sweeps % _LEARN_EVERY == 0)
+        self.step(learning=self._sweeps < TUNING_SWEEPS or self._sweeps % _LEARN_EVERY == 0)
         self._sweeps += 1
 
     def traits(self) -> dict[str, np.ndarray]:
@@ -42,7 +44,8 @@ class Sampler:
 
     def step(self, learning: bool) -> None:
         self.update_all(learning)
-        self.shift(self.panels)
+        if learning or self.peers.biases.nodes.size < _MANY_BIASES:
+            self.shift(self.panels)
 
     def update_all(self, learning: bool, mean_tilt: LogDensity | None = None) -> None:
         weights = [panel.weights() for panel in self.panels]

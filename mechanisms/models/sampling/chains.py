@@ -17,11 +17,15 @@ _REPORTS_PER_ROUND = 25
 
 @dataclass(frozen=True)
 class Schedule:
-    """A round that has not converged becomes warm-up for one twice as long, thinned to the same size."""
+    """A round that has not converged is doubled, as long as that keeps to `max_draws`.
+
+    After that it becomes warm-up for one twice as long, thinned to the same size.
+    """
 
     warmup: int = 100
     draws: int = 250
     max_rounds: int = 4
+    max_draws: int = 0
 
 
 @dataclass(frozen=True)
@@ -60,9 +64,9 @@ def run_chains(
     """Draw from `sweep` until the quantities named in `watch` (by default all) have converged."""
     kept: dict[str, np.ndarray] = {}
     sweeps, done = 0, 0.0
+    warmup, held, size, thinning = schedule.warmup, 0, schedule.draws, 1
     for round_number in range(schedule.max_rounds):
-        warmup, thinning = (0, 2**round_number) if round_number else (schedule.warmup, 1)
-        steps = warmup + thinning * schedule.draws
+        steps = warmup + thinning * (size - held)
         share = (1 - done) * (0.5 if round_number else _FIRST_ROUND_SHARE)
         for step in range(steps):
             if step % (1 + steps // _REPORTS_PER_ROUND) == 0:
@@ -70,13 +74,18 @@ def run_chains(
             state = sweep()
             position, skipped = divmod(step - warmup, thinning)
             if position >= 0 and not skipped:
-                kept = kept or {name: _store(value, schedule.draws) for name, value in state.items()}
+                kept = kept or {name: _store(value, size) for name, value in state.items()}
                 for name, value in state.items():
-                    kept[name][:, position] = value
-        sweeps, done = sweeps + steps, done + share
+                    kept[name][:, held + position] = value
+        sweeps, done, warmup = sweeps + steps, done + share, 0
         convergence = assess(kept[name] for name in (kept if watch is None else watch))
-        if convergence.reached:
+        if convergence.reached or round_number == schedule.max_rounds - 1:
             break
+        if 2 * size <= schedule.max_draws:
+            held, size = size, 2 * size
+            kept = {name: np.concatenate([draws, draws], axis=1) for name, draws in kept.items()}
+        else:
+            held, thinning = 0, 2 * thinning
     progress(1.0)
     return Run(kept, convergence, sweeps)
 

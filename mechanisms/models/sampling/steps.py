@@ -1,5 +1,6 @@
 """Steps that leave a distribution unchanged. Each element of an array moves by itself."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -7,10 +8,27 @@ from numpy.random import Generator
 
 LogDensity = Callable[[np.ndarray], np.ndarray]
 
-OVERRELAXATION = -0.6
+OVERRELAXATION = -0.8
 """Nearer -1 gains a little more on means, and loses on variances and tails."""
 
+_FRESH_SHARE = math.sqrt(1 - OVERRELAXATION**2)
+_FEW_VALUES = 1500
 _MAX_SHRINKS = 60  # By then the bracket is narrower than a float can tell.
+
+
+def standard_normal(rng: Generator, shape: tuple[int, ...]) -> np.ndarray:
+    """Box and Muller's transform in single precision, which vector units run three times as fast as NumPy's
+    own method once there are a few thousand values."""
+    size = math.prod(shape)
+    if size < _FEW_VALUES:
+        return rng.standard_normal(shape)
+    radius, angle = pairs = rng.random((2, (size + 1) // 2), dtype=np.float32)
+    length = np.sqrt(-2 * np.log(1 - radius))
+    angle *= 2 * np.pi
+    np.cos(angle, out=radius)
+    np.sin(angle, out=angle)
+    pairs *= length
+    return pairs.ravel()[:size].reshape(shape)
 
 
 def normal_step(
@@ -22,27 +40,48 @@ def normal_step(
     over-relaxation), which undoes the slow zigzag of correlated variables. Leave it out after a step that
     integrated the variable out, since the current value then no longer follows the conditional.
     """
-    noise = rng.standard_normal(mean.shape)
-    noise /= np.sqrt(precision)
+    noise = standard_normal(rng, mean.shape) / np.sqrt(precision)
     if gap is None:
         return mean + noise
-    return mean + OVERRELAXATION * gap + (1 - OVERRELAXATION**2) ** 0.5 * noise
+    return mean + OVERRELAXATION * gap + _FRESH_SHARE * noise
+
+
+def gamma_step(rng: Generator, shape: np.ndarray, current: np.ndarray | None = None) -> np.ndarray:
+    """A draw from a gamma of rate 1, over-relaxed if `current` is given.
+
+    Its cube root is nearly normal (Marsaglia and Tsang 2000), so an over-relaxed normal step is nearly always
+    accepted. From far out in a tail it is not, so leave `current` out now and then.
+    """
+    if current is None or shape.min() < 1:
+        return rng.standard_gamma(shape)
+    centre = shape - 1 / 3
+    # Both are a cube root less 1, whose variance is about 1 / (9 centre).
+    old = np.cbrt(current / centre) - 1
+    new = OVERRELAXATION * old + _FRESH_SHARE / 3 / np.sqrt(centre) * standard_normal(rng, old.shape)
+    root = np.maximum(1 + new, 1e-30)
+    proposed = centre * root * root * root
+    gain = centre * (4.5 * (new * new - old * old) + np.log(proposed / current)) + current - proposed
+    return np.where(gain >= np.log(1 - rng.random(old.shape, dtype=np.float32)), proposed, current)
 
 
 def slice_step(
-    rng: Generator, current: np.ndarray, log_density: LogDensity, width: float | np.ndarray
+    rng: Generator,
+    current: np.ndarray,
+    log_density: LogDensity,
+    width: float | np.ndarray,
+    bounds: tuple[float | np.ndarray, float | np.ndarray] = (-np.inf, np.inf),
 ) -> np.ndarray:
     """Neal's slice sampler, shrinking a bracket of `width`. It needs no tuning and finds a far mode fast."""
     level = log_density(current) - rng.standard_exponential(current.shape)
     left = current - width * rng.random(current.shape)
-    right = left + width
+    left, right = np.maximum(left, bounds[0]), np.minimum(left + width, bounds[1])
     chosen, searching = current.copy(), np.ones(current.shape, dtype=bool)
     for _ in range(_MAX_SHRINKS):
         candidate = left + (right - left) * rng.random(current.shape)
         found = searching & (log_density(candidate) >= level)
         np.copyto(chosen, candidate, where=found)
         searching ^= found
-        if not searching.any():
+        if not np.count_nonzero(searching):
             break
         below = candidate < current
         left, right = np.where(below, candidate, left), np.where(below, right, candidate)

@@ -7,10 +7,13 @@ makes them twenty times as long.
 import os
 
 import jax
+import jax.numpy as jnp
 import numpy as np
+from jax.flatten_util import ravel_pytree
 from numpyro import handlers
-from numpyro.infer import MCMC, NUTS, Predictive, init_to_median
+from numpyro.infer import MCMC, NUTS, Predictive
 from numpyro.infer.reparam import LocScaleReparam
+from numpyro.infer.util import constrain_fn, potential_energy
 
 from mechanisms.models.sampling.convergence import effective_sample_size
 
@@ -18,21 +21,37 @@ THOROUGH = int(os.environ.get("THOROUGH", "1"))
 LIMIT = 4.5
 
 
-def nuts_draws(statement, observations, non_centred=(), draws=1500):
+def nuts_draws(statement, observations, non_centred=(), draws=1000):
     """Every site of a NumPyro function without arguments, shaped (1, draws, ...)."""
     model = handlers.reparam(statement, {site: LocScaleReparam(0) for site in non_centred})
-    kernel = NUTS(
-        handlers.condition(model, observations), target_accept_prob=0.9, init_strategy=init_to_median
-    )
-    mcmc = MCMC(kernel, num_warmup=300, num_samples=draws * THOROUGH, progress_bar=False)
-    mcmc.run(jax.random.key(0))
-    return {site: np.asarray(value, float) for site, value in mcmc.get_samples(group_by_chain=True).items()}
+    model = handlers.condition(model, observations)
+
+    def run():
+        # One flat vector and a plain start compile several times as fast as `NUTS(model)`.
+        trace = handlers.trace(handlers.seed(model, 0)).get_trace()
+        latent = {
+            name: site for name, site in trace.items() if site["type"] == "sample" and not site["is_observed"]
+        }
+        start, unravel = ravel_pytree({name: jnp.zeros_like(site["value"]) for name, site in latent.items()})
+        kernel = NUTS(
+            potential_fn=lambda x: potential_energy(model, (), {}, unravel(x)), target_accept_prob=0.9
+        )
+        mcmc = MCMC(kernel, num_warmup=300, num_samples=draws * THOROUGH, progress_bar=False)
+        mcmc.run(jax.random.key(0), init_params=start)
+        sites = jax.vmap(lambda x: constrain_fn(model, (), {}, unravel(x), return_deterministic=True))
+        return {name: value[None] for name, value in sites(mcmc.get_samples()).items()}
+
+    return _compiled_whole(run)
+
+
+def _compiled_whole(function):
+    """One program compiles far sooner than each of its operations by itself."""
+    return {site: np.asarray(value, float) for site, value in jax.jit(function)().items()}
 
 
 def simulations(statement, count):
     """Draws of every site from the prior, one mapping for each simulated class."""
-    sites = jax.jit(Predictive(statement, num_samples=count * THOROUGH))(jax.random.key(0))
-    sites = {site: np.asarray(value, float) for site, value in sites.items()}
+    sites = _compiled_whole(lambda: Predictive(statement, num_samples=count * THOROUGH)(jax.random.key(0)))
     return [{site: value[index] for site, value in sites.items()} for index in range(count * THOROUGH)]
 
 

@@ -26,6 +26,13 @@ def test_slow_chains_run_longer_in_the_same_memory():
     assert run.draws["x"].shape == (4, 200)
 
 
+def test_where_there_is_room_a_longer_run_keeps_the_draws_so_far():
+    run = run_chains(walker(0.93), Schedule(warmup=10, draws=100, max_rounds=6, max_draws=10_000))
+    at_once = run_chains(walker(0.93), Schedule(warmup=10, draws=run.sweeps - 10))
+    assert run.sweeps > 110
+    np.testing.assert_array_equal(run.draws["x"], at_once.draws["x"])
+
+
 def test_chains_that_never_agree_say_so_and_progress_only_rises():
     shares = []
     run = run_chains(walker(0.0, centres=np.arange(4.0)), Schedule(10, 100, 3), progress=shares.append)

@@ -9,14 +9,16 @@ from mechanisms.metagrading.grouping import Grouping
 from mechanisms.metagrading.priors import learn_prior, weighted_mean
 from mechanisms.metagrading.reports import TOP, Reports
 
-USUAL_VARIANCE = 2.25
-"""Of grades within an assignment, until staff grades show otherwise: a standard deviation of 15%."""
+USUAL_VARIANCE = 2.0
+"""Of grades within an assignment, until staff grades show otherwise: a standard deviation of 14%."""
 
+_REPORTED_SHARE = 0.95  # of the true variance: the ends of the scale squeeze even truthful reports
 _ROUNDS = 3
 _NOISE_PRIOR_REVIEWS = 12
 _OUTLIER_SDS = 3.5
 _COURSE_OFFSET_VARIANCE, _ASSIGNMENT_OFFSET_VARIANCE = 1.0, 0.3
 _STAFF_VARIANCE = 1.0
+_HANDFUL = 5
 
 
 @dataclass(frozen=True)
@@ -26,10 +28,10 @@ class Reference:
     variance: np.ndarray
     centre: np.ndarray  # the mean grade of the review's assignment
 
-    # Per grader: the steepest response to the work's quality that the variation of their scores allows.
-    steepest: np.ndarray
+    variation: np.ndarray  # per grader: an upper bound on the variance of their scores
 
     grade_variance: float
+    expected_variance: float  # of grades, going by the priors or the staff and not by the reviews
     bias_variance: float
     noise_variance: float
 
@@ -40,7 +42,7 @@ def reference_for(reports: Reports, fixed: Mapping[str, float]) -> Reference:
     Reviewers whose scores hardly vary carry next to no weight, so a bloc of them cannot set the reference.
     """
     graders, submissions, assignments = reports.by_grader, reports.by_submission, reports.by_assignment
-    expected_variance = 1 / fixed["tau_s"] if "tau_s" in fixed else _staff_variance(reports)
+    expected_variance = _REPORTED_SHARE / fixed["tau_s"] if "tau_s" in fixed else _staff_variance(reports)
     least_variance = max(expected_variance / 4, 0.01)
     variation = _most_variation(reports)
     voice = graders.spread(np.clip(variation / least_variance, 1e-2, 1) ** 3)
@@ -49,7 +51,7 @@ def reference_for(reports: Reports, fixed: Mapping[str, float]) -> Reference:
     bias_variance = 1 / fixed["tau_b"] if "tau_b" in fixed else prior.bias_variance
     centre = assignments.spread(prior.mean)
 
-    deviation = trusted = reports.score - centre
+    deviation = reports.score - centre
     grade = np.zeros(len(deviation))
     variance = np.full(len(deviation), grade_variance)
     for _ in range(_ROUNDS):
@@ -57,8 +59,7 @@ def reference_for(reports: Reports, fixed: Mapping[str, float]) -> Reference:
         trust = 1 / (prior.noise_variance + variance)
         bias = graders.spread(graders.sum(trust * surprise) / (graders.sum(trust) + 1 / bias_variance))
         limit = _OUTLIER_SDS / np.sqrt(trust)
-        residual = np.clip(surprise - bias, -limit, limit)
-        trusted = grade + residual
+        trusted = grade + np.clip(surprise - bias, -limit, limit)
         excess = graders.sum((surprise - bias) ** 2 - variance).clip(0)
         noise = (excess + _NOISE_PRIOR_REVIEWS * prior.noise_variance) / (
             graders.counts + _NOISE_PRIOR_REVIEWS
@@ -77,8 +78,9 @@ def reference_for(reports: Reports, fixed: Mapping[str, float]) -> Reference:
         grade=reports.with_staff(np.clip(centre + grade, 0, TOP)),
         variance=reports.with_staff(variance, 0),
         centre=centre,
-        steepest=np.sqrt(variation / grade_variance),
+        variation=variation,
         grade_variance=grade_variance,
+        expected_variance=expected_variance,
         bias_variance=bias_variance,
         noise_variance=prior.noise_variance,
     )
@@ -115,4 +117,6 @@ def _staff_offsets(reports: Reports, crowd: np.ndarray) -> np.ndarray:
     precision = assignments.sum(share) / _STAFF_VARIANCE
     weight = precision / (1 + precision * _ASSIGNMENT_OFFSET_VARIANCE)
     course = np.sum(weight * gap) / (np.sum(weight) + 1 / _COURSE_OFFSET_VARIANCE)
-    return course + weight * _ASSIGNMENT_OFFSET_VARIANCE * (gap - course)
+    # Staff look at the odd cases first, so a handful of checks says little about the rest.
+    trust = 1 / (1 + (_HANDFUL / share.sum()) ** 2)
+    return trust * (course + weight * _ASSIGNMENT_OFFSET_VARIANCE * (gap - course))

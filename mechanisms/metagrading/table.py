@@ -15,6 +15,7 @@ from mechanisms.metagrading.registry import DEFAULT_MECHANISM, MECHANISMS
 from mechanisms.metagrading.reports import TOP, Reports
 from mechanisms.progress import Progress, ignore_progress
 
+GRADE_COLUMNS = ["grader", "score", "meta_grade", "reviews"]
 COLUMNS = {
     "grader": str,
     "score": float,
@@ -45,7 +46,7 @@ def metagrade(
     """
     classroom = prepare(reviews, staff, scale)
     table = metagrade_classroom(classroom, mechanism, bias_correction, priors, seed, progress)
-    return table[["grader", "score", "meta_grade", "reviews"]]
+    return table[GRADE_COLUMNS]
 
 
 def metagrade_classroom(

@@ -78,12 +78,7 @@ def _load_notices(graph: Graph) -> Iterable[str]:
 
 
 def _pair_notices(graph: Graph, islands: int) -> Iterable[str]:
-    costs = [
-        cost
-        for submission, readers in graph.readers.items()
-        for reviewer in readers
-        if (cost := graph.cost(reviewer, submission))
-    ]
+    costs = graph.faults().values()
     if mutual := sum(cost >= MUTUAL_COST for cost in costs):
         yield f"There was too little room to avoid students reviewing each other, in {counted(mutual, 'review')}."
     if repeated := sum(cost % MUTUAL_COST for cost in costs):

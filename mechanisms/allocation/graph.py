@@ -79,6 +79,19 @@ class Graph:
                     cost += MUTUAL_COST
         return cost
 
+    def faults(self) -> dict[Pair, int]:
+        """The cost of each pair that has one. Set operations first rule out the many reviewers with none."""
+        suspects = {
+            reviewer for reviewer, met in self.repeats.items() if not met.isdisjoint(self.work[reviewer])
+        }
+        for submission, readers in self.readers.items():
+            their_work = [own for reader in readers for own in self.own.get(reader, ())]
+            for author in self.pool.authors[submission]:
+                if not self.work[author].isdisjoint(their_work):
+                    suspects.add(author)
+        pairs = [pair for pair in self.pairs(sorted(suspects), without=()) if pair[1] in self.readers]
+        return {pair: cost for pair in pairs if (cost := self.cost(*pair))}
+
     def add(self, reviewer: int, submission: int) -> None:
         self.work[reviewer].add(submission)
         self.readers[submission].append(reviewer)

@@ -1,5 +1,6 @@
 """Mending a deal by trades between two pairs, which leave every load as it was."""
 
+from collections.abc import Iterable
 from itertools import cycle, islice
 
 from mechanisms.allocation.graph import Graph
@@ -19,12 +20,12 @@ def seat(graph: Graph, dealt: list[Pair]) -> None:
         if len(refused) == len(reviewers):
             break
     if refused:
-        _seat_anywhere(graph, _seat_by_trade(graph, refused, _lineup(graph, dealt)))
+        _seat_anywhere(graph, _seat_by_trade(graph, refused, _lineup(graph, dict(dealt))))
 
 
-def _lineup(graph: Graph, pairs: list[Pair]) -> dict[int, int]:
-    """The place of these pairs' reviewers in a line, where neighbours are alike in any quality that counts."""
-    reviewers = graph.shuffled(dict(pairs))
+def _lineup(graph: Graph, traders: Iterable[int]) -> dict[int, int]:
+    """Each trader's place in a line, where neighbours are alike in any quality that counts."""
+    reviewers = graph.shuffled(traders)
     if graph.quality:
         reviewers.sort(key=lambda reviewer: graph.quality.get(reviewer, 0.0))
     return {reviewer: place for place, reviewer in enumerate(reviewers)}
@@ -88,16 +89,21 @@ def _seat_anywhere(graph: Graph, short: list[int]) -> None:
 
 def avoid_mutual_and_repeated(graph: Graph) -> None:
     """Trade away new pairs that break a soft rule: with other new pairs if possible, else with unopened ones."""
-    new = graph.pairs(graph.reviewers, without=graph.given)
-    if faulty := [pair for pair in new if graph.cost(*pair)]:
-        faulty = _trade_away(graph, faulty, _lineup(graph, new), graph.given)
+    if not (faulty := [pair for pair in graph.faults() if pair not in graph.given]):
+        return
+    faulty = _trade_away(graph, faulty, graph.given)
     if faulty and len(graph.given) > len(graph.fixed):
-        movable = graph.pairs(graph.reviewers, without=graph.fixed)
-        _trade_away(graph, faulty, _lineup(graph, movable), graph.fixed)
+        _trade_away(graph, faulty, graph.fixed)
 
 
-def _trade_away(graph: Graph, faulty: list[Pair], places: dict[int, int], locked: set[Pair]) -> list[Pair]:
+def _trade_away(graph: Graph, faulty: list[Pair], locked: set[Pair]) -> list[Pair]:
     """A random search that also takes trades which only pass a fault on, since a tight class needs them."""
+    places = _lineup(
+        graph,
+        dict(graph.pairs(graph.reviewers, without=locked))
+        if locked
+        else filter(graph.work.get, graph.reviewers),
+    )
     line = list(places)
     stalled = 0
     patience = min(PATIENCE, 50 * len(line)) * (1 + min(graph.pool.reviews, 20) // 3)

@@ -26,7 +26,7 @@ class Clusters(Uniform):
         size = min(graph.pool.reviews, len(graph.submissions))
         if graph.given or not size:
             return super().deal(graph)
-        ring = graph.shuffled(graph.submissions)
+        ring = _ring(graph, size)
         place = {submission: index for index, submission in enumerate(ring)}
         reviewers = sorted(
             graph.shuffled(graph.reviewers),
@@ -49,6 +49,16 @@ class Clusters(Uniform):
         if graph.pool.reviews < DMI_LEAST_REVIEWS:
             notices.append(f"DMI needs at least {DMI_LEAST_REVIEWS} reviews from each reviewer.")
         return notices
+
+
+def _ring(graph: Graph, size: int) -> list[int]:
+    """Shuffled, except that a team so large as to have work in most clusters has its work side by side."""
+    teams = graph.pool.teams
+    team_of = {
+        s: min((teams.get(a, "") for a in authors), default="") for s, authors in graph.pool.authors.items()
+    }
+    large = {team for team, count in Counter(team_of.values()).items() if count * size > len(team_of)}
+    return sorted(graph.shuffled(graph.submissions), key=lambda s: team_of[s] if team_of[s] in large else "")
 
 
 def _seats(ring: list[int], reviewers: int, size: int) -> list[list[int]]:
@@ -87,7 +97,10 @@ def _change_seats(graph: Graph, seat_of: dict[int, list[int]]) -> None:
     reviewers = list(seat_of)
     unhappy = [reviewer for reviewer in reviewers if cost(reviewer)]
     stalled = 0
-    while unhappy and stalled < PATIENCE:
+    # Two students who review each other count twice in `cost`, so gains can go round in a circle.
+    for _ in range(2 * PATIENCE + 50 * len(unhappy)):
+        if not unhappy or stalled > min(PATIENCE, 40 * len(reviewers)):
+            break
         index = graph.pick(len(unhappy))
         reviewer, other = unhappy[index], reviewers[graph.pick(len(reviewers))]
         if not (own_cost := cost(reviewer)):

@@ -66,6 +66,8 @@ class Design:
             at_top=float(np.mean(position > 1 - _AT_AN_END)),
             at_bottom=float(np.mean(position < _AT_AN_END)),
             noise=float(from_noise / max(among_means, from_noise)),
+            submissions=int(np.count_nonzero(counts)),
+            reviews=len(rows),
         )
         prior = ClassPrior.given(use, features.shape[1])
 

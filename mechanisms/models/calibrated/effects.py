@@ -30,14 +30,12 @@ def draw_effects(
     draw *= np.sqrt(variance)
     draw += mean
     sd = draw_sd(rng, dot(draw, draw), draw.shape[1], prior)
-    if draw.size:
-        # The data propose a stretch of all effects and their sd, and the prior accepts or refuses it.
-        sharpness = dot(draw * precision, draw)
-        stretch = (dot(draw, evidence) + np.sqrt(sharpness) * rng.standard_normal(sd.shape)) / sharpness
-        loss = _minus_log_density(sd * np.abs(stretch), prior) - _minus_log_density(sd, prior)
-        stretch[rng.standard_exponential(sd.shape) < loss] = 1
-        draw *= stretch
-        sd *= np.abs(stretch)
+    # The data propose a stretch of all effects and their sd, and the prior accepts or refuses it.
+    sharpness = dot(draw * precision, draw)
+    stretch = (dot(draw, evidence) + np.sqrt(sharpness) * rng.standard_normal(sd.shape)) / sharpness
+    stretch[~prior_accepts(rng, sd, sd * np.abs(stretch), prior)] = 1
+    draw *= stretch
+    sd *= np.abs(stretch)
     return Effects(draw, sd, mean, variance)
 
 
@@ -51,5 +49,6 @@ def dot(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     return np.einsum("ci,ci->c", first, second)[:, None]
 
 
-def _minus_log_density(sd: np.ndarray, prior: SpreadPrior) -> np.ndarray:
-    return (prior.weight + 1) * np.log(sd) + prior.weight / 2 * (prior.sd / sd) ** 2
+def prior_accepts(rng: Generator, sd: np.ndarray, proposed: np.ndarray, prior: SpreadPrior) -> np.ndarray:
+    """The Metropolis test for an sd that was proposed in proportion to its likelihood."""
+    return rng.standard_exponential(sd.shape) > prior.log_density(sd) - prior.log_density(proposed)

@@ -14,8 +14,11 @@ class SpreadPrior(NamedTuple):
     sd: float
     weight: float
 
+    def log_density(self, sd: np.ndarray) -> np.ndarray:
+        """Up to a constant."""
+        return -(self.weight + 1) * np.log(sd) - self.weight / 2 * (self.sd / sd) ** 2
 
-QUALITY_SPREAD = SpreadPrior(0.75, 6)
+
 BIAS_SPREAD = SpreadPrior(0.45, 6)
 NOISE_SPREAD = SpreadPrior(0.6, 6)
 
@@ -33,6 +36,9 @@ class ScaleUse(NamedTuple):
     """The shares of reviews at each end."""
     noise: float
     """The share of the variance among peer means that reviewers' disagreement accounts for."""
+    submissions: int
+    """Those that have a review."""
+    reviews: int
 
 
 class LinkSpread(NamedTuple):
@@ -59,6 +65,7 @@ class ClassPrior:
     link_mean: np.ndarray
     course_covariance: np.ndarray
     assignment_covariance: np.ndarray
+    quality: SpreadPrior
     misfit: SpreadPrior
     misfit_growth: float
     """How fast the log of the misfit's variance grows as the mean review falls."""
@@ -78,7 +85,7 @@ class ClassPrior:
 
         # Some of the shrinkage is given back, and most of it on the side away from the crowd.
         above, below = (
-            0.03 + use.noise * (0.22 * crowded + 0.4 * max(side * toward_top, 0)) for side in (-1, 1)
+            0.05 + use.noise * (0.19 * crowded + 0.4 * max(side * toward_top, 0)) for side in (-1, 1)
         )
         link_mean = np.zeros(features)
         link_mean[[OFFSET, MEAN, SHORTFALL]] = 0.06 * toward_top, above, below - above
@@ -95,10 +102,13 @@ class ClassPrior:
                 spread.offset**2 * np.outer(harshness, harshness) + np.diag((0.4 + 0.6 * crowded) * sd) ** 2
             )
 
+        # With one review each, no amount of data tells quality from noise, so the prior holds their split.
+        unconfirmed = max(use.submissions - 5 * (use.reviews - use.submissions), 0)
         return cls(
             link_mean=link_mean,
             course_covariance=covariance(_COURSE),
             assignment_covariance=covariance(_ASSIGNMENT),
+            quality=SpreadPrior(0.75, 6 + unconfirmed / 5),
             misfit=SpreadPrior(0.28 * reach, 5),
             misfit_growth=0.5 * toward_top,
             reliability_shape=3 + 4 * crowded,

@@ -6,10 +6,14 @@ import numpy as np
 from scipy import sparse
 
 from mechanisms.models.calibrated.design import Design
-from mechanisms.models.calibrated.effects import dot, draw_effects, draw_sd
+from mechanisms.models.calibrated.effects import dot, draw_effects, draw_sd, prior_accepts
 from mechanisms.models.calibrated.features import OFFSET
 from mechanisms.models.calibrated.link import Link
-from mechanisms.models.calibrated.priors import BIAS_SPREAD, NOISE_SPREAD, QUALITY_SPREAD, SpreadPrior
+from mechanisms.models.calibrated.priors import BIAS_SPREAD, NOISE_SPREAD, SpreadPrior
+from mechanisms.models.sampling.steps import slice_step
+
+QUALITY_SD, BIAS_SD, NOISE_SD, MISFIT_SD = range(4)
+"""The columns of a sweep's `spreads`."""
 
 
 class Averages:
@@ -34,6 +38,9 @@ class Sampler:
     def __init__(self, design: Design, chains: int, rng: np.random.Generator) -> None:
         self.averages = Averages()
         self._design, self._rng = design, rng
+        # A slice step uses more or fewer random numbers as the data change. Kept apart, it leaves the other
+        # steps the same numbers, so a small change to the reviews brings almost no new sampling noise.
+        (self._slice_rng,) = rng.spawn(1)
         self._link, self._staff_scale = Link(design), design.staff_scale
         scores, graders = design.review_score, design.review_grader
         edges = (design.review_submission.astype(np.int32), graders.astype(np.int32))
@@ -48,7 +55,7 @@ class Sampler:
         def scattered(prior: SpreadPrior) -> np.ndarray:
             return prior.sd * rng.lognormal(0, 0.3, (chains, 1))
 
-        self._quality_sd, self._bias_sd = scattered(QUALITY_SPREAD), scattered(BIAS_SPREAD)
+        self._quality_sd, self._bias_sd = scattered(design.prior.quality), scattered(BIAS_SPREAD)
         self._noise_sd, self._misfit_sd = scattered(NOISE_SPREAD), scattered(design.prior.misfit)
         self._bias = self._bias_sd * rng.standard_normal((chains, design.graders))
         self._precision = np.ones_like(self._bias) / self._noise_sd**2
@@ -65,7 +72,7 @@ class Sampler:
         coefficients = self._draw_link(evidence, precision)
         self._add_staff_grades(evidence, precision, coefficients)
         quality, self._quality_sd, mean, variance = draw_effects(
-            self._rng, evidence, precision, self._quality_sd, QUALITY_SPREAD
+            self._rng, evidence, precision, self._quality_sd, self._design.prior.quality
         )
         self.averages.add(quality=mean, quality_squared=mean**2 + variance, misfit=self._misfit_sd[:, 0] ** 2)
         self._draw_graders(quality)
@@ -86,9 +93,16 @@ class Sampler:
         posterior = self._link.posterior(targets, 1 / (variance + self._misfit_sd**2 * scale))
         self.averages.add(coefficients=posterior.mean)
         coefficients = posterior.draw(self._rng)
-        unexplained = (targets - self._link.predict(coefficients)) * np.sqrt(scale) / variance
-        misfits = draw_effects(self._rng, unexplained, scale / variance, self._misfit_sd, design.prior.misfit)
-        self._misfit_sd = misfits.sd
+        squares = (targets - self._link.predict(coefficients)) ** 2
+
+        def log_density(log_sd: np.ndarray) -> np.ndarray:
+            sd = np.exp(log_sd)
+            total = variance + sd**2 * scale
+            deviance = (np.log(total) + squares / total).sum(axis=1, keepdims=True)
+            return design.prior.misfit.log_density(sd) + log_sd - deviance / 2
+
+        width = 3 / (1 + len(rows)) ** 0.25
+        self._misfit_sd = np.exp(slice_step(self._slice_rng, np.log(self._misfit_sd), log_density, width))
         return coefficients
 
     def _add_staff_grades(
@@ -113,6 +127,11 @@ class Sampler:
         reliability /= shape + errors / (2 * self._noise_sd**2)
         self._noise_sd = draw_sd(rng, dot(reliability, errors), len(self._design.review_score), NOISE_SPREAD)
         self._precision = reliability / self._noise_sd**2
+        # Once more with the precisions held, which is the quicker way when each grader has many reviews.
+        rate = shape * self._precision.sum(axis=1, keepdims=True)
+        proposed = np.sqrt(rng.standard_gamma(shape * len(reviews) + 0.5, rate.shape) / rate)
+        accepted = prior_accepts(rng, self._noise_sd, proposed, NOISE_SPREAD)
+        self._noise_sd = np.where(accepted, proposed, self._noise_sd)
 
     def _shift_level(self, quality: np.ndarray, coefficients: np.ndarray) -> None:
         """Raise every quality, and lower every bias and offset alike. No score can tell the difference, so

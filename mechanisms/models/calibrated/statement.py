@@ -7,7 +7,7 @@ from jax import Array
 from numpyro import deterministic, sample
 
 from mechanisms.models.calibrated.design import Design
-from mechanisms.models.calibrated.priors import BIAS_SPREAD, NOISE_SPREAD, QUALITY_SPREAD, SpreadPrior
+from mechanisms.models.calibrated.priors import BIAS_SPREAD, NOISE_SPREAD, SpreadPrior
 
 
 def calibrated(design: Design) -> None:
@@ -24,7 +24,7 @@ def calibrated(design: Design) -> None:
     `staff_score` unless it is conditioned on them.
     """
     prior, features = design.prior, design.features.shape[1]
-    quality_sd, bias_sd = _sd("quality", QUALITY_SPREAD), _sd("bias", BIAS_SPREAD)
+    quality_sd, bias_sd = _sd("quality", prior.quality), _sd("bias", BIAS_SPREAD)
     noise_sd, misfit_sd = _sd("noise", NOISE_SPREAD), _sd("misfit", prior.misfit)
     deterministic("spreads", jnp.stack([quality_sd, bias_sd, noise_sd, misfit_sd]))
 

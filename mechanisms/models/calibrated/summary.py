@@ -7,8 +7,8 @@ from mechanisms.models.base import Estimate, Posterior
 from mechanisms.models.calibrated.design import Design, blocks
 from mechanisms.models.calibrated.features import MEAN, OFFSET
 from mechanisms.models.calibrated.link import Link, LinkPosterior
-from mechanisms.models.calibrated.rising import nearest_rising_grades
-from mechanisms.models.calibrated.sampler import Averages
+from mechanisms.models.calibrated.rising import PeerEstimates, nearest_rising_grades
+from mechanisms.models.calibrated.sampler import MISFIT_SD, Averages
 from mechanisms.models.sampling.chains import Run
 
 _MOST_FACTORS = 200  # Bounds the belief's size. Earlier assignments' own factors then join the diagonal.
@@ -19,10 +19,12 @@ def summarise(design: Design, run: Run, averages: Averages, rng: np.random.Gener
     quality, points = averages["quality"], design.points
     quality_variance = averages["quality_squared"] - quality**2
     linked = np.vecdot(design.features, averages["coefficients"][design.assignment_of])
-    grade = nearest_rising_grades(design, quality, quality + linked)
+    spreads = np.mean(run.draws["spreads"] ** 2, axis=(0, 1), dtype=float)
+    peers = PeerEstimates(quality, quality_variance, *spreads[:MISFIT_SD])
+    grade = nearest_rising_grades(design, peers, linked)
 
     misfit = averages["misfit"] * design.misfit_scale
-    weights = 1 / (_variance_given_peers(design, run) + averages["misfit"] * design.staff_scale)
+    weights = 1 / (_variance_given_peers(design, peers) + averages["misfit"] * design.staff_scale)
     link = Link(design).posterior(design.staff_score[None], weights[None])
     factors, unshared = _factors(design, link)
     # The intervals are for a grade given as this course gives them: by one marker, or as a mean of several.
@@ -32,7 +34,7 @@ def summarise(design: Design, run: Run, averages: Averages, rng: np.random.Gener
         own=points**2 * (quality_variance + misfit / 2 + unshared),
         factors=factors,
         staff_variance=points**2 * misfit / 2 * marker_share,
-        draws=_grade_draws(design, run, rng),
+        draws=_grade_draws(design, run, grade - quality - linked, rng),
         reviewers=_reviewers(design, run),
         offsets=_offsets(design, grade, link),
         converged=run.converged,
@@ -41,11 +43,10 @@ def summarise(design: Design, run: Run, averages: Averages, rng: np.random.Gener
     )
 
 
-def _variance_given_peers(design: Design, run: Run) -> np.ndarray:
+def _variance_given_peers(design: Design, peers: PeerEstimates) -> np.ndarray:
     """How well typical reviewers alone would know the quality of each staff-graded submission."""
-    quality, bias, noise, _ = np.mean(run.draws["spreads"] ** 2, axis=(0, 1), dtype=float)
     reviews = np.bincount(design.review_submission)[design.checked]
-    return 1 / (1 / quality + reviews / (noise + bias / 2))
+    return 1 / (1 / peers.quality_spread + reviews / (peers.noise_spread + peers.bias_spread / 2))
 
 
 def _factors(design: Design, link: LinkPosterior) -> tuple[np.ndarray, np.ndarray]:
@@ -64,15 +65,18 @@ def _factors(design: Design, link: LinkPosterior) -> tuple[np.ndarray, np.ndarra
     return factors.reshape(rows, -1), unshared
 
 
-def _grade_draws(design: Design, run: Run, rng: np.random.Generator) -> np.ndarray:
+def _grade_draws(design: Design, run: Run, shift: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """The grade that all markers would give on average: quality, link and the half of the misfit that they
-    share. Where staff have graded, their grade tells part of that half."""
+    share. Where staff have graded, their grade tells part of that half. Elsewhere `shift` centres the draws
+    on the grade that is reported."""
     draws, checked = run.draws["quality"], design.checked
+    shift[checked] = 0
     told = design.markers / (design.markers + 1)
     variance = design.misfit_scale / 2
     variance[checked] *= 1 - told
     sd, points, origin = (
-        part.astype(np.float32) for part in (np.sqrt(variance), design.points, design.origin)
+        part.astype(np.float32)
+        for part in (np.sqrt(variance), design.points, design.origin + design.points * shift)
     )
     features = design.features.astype(np.float32)
     for chain, coefficients, spreads in zip(
@@ -81,7 +85,7 @@ def _grade_draws(design: Design, run: Run, rng: np.random.Generator) -> np.ndarr
         for assignment, block in blocks(design.assignment_of):
             chain[:, block] += coefficients[:, assignment] @ features[block].T
         chain[:, checked] += told * (design.staff_score - chain[:, checked])
-        chain += rng.standard_normal(chain.shape, dtype=np.float32) * spreads[:, 3:] * sd
+        chain += rng.standard_normal(chain.shape, dtype=np.float32) * spreads[:, [MISFIT_SD]] * sd
         chain *= points
         chain += origin
     return draws

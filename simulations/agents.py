@@ -11,7 +11,6 @@ from simulations.strategies import Sight, Strategy
 
 PRIOR_MEAN = 7.0
 ACTIVE_DRAWS = 3
-_MOST_MENDING_ROUNDS = 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,30 +100,44 @@ def _regular_graphs(rng: np.random.Generator, students: int, assignments: int, d
     """Each submission's graders in turn: its author's neighbours in that assignment's random regular graph."""
     if students * degree % 2:
         raise InputError("Mutual reviewing needs an even number of students or of reviews per student.")
-    stubs = np.tile(np.repeat(np.arange(students), degree), (assignments, 1))
-    ends = rng.permuted(stubs, axis=1).reshape(assignments, -1, 2)
-    for edges in ends:
-        _mend(rng, edges, students, degree)
-    first = np.arange(assignments)[:, None, None] * students
-    return np.sort(((first + ends) * students + ends[..., ::-1]).ravel()) % students
+    if 2 * degree >= students:
+        # Chance seldom hits on a dense graph, but its complement is sparse.
+        strangers = _regular_graphs(rng, students, assignments, students - 1 - degree)
+        meets = np.tile(~np.eye(students, dtype=bool), (assignments, 1))
+        meets[np.repeat(np.arange(len(meets)), students - 1 - degree), strangers] = False
+        return np.nonzero(meets)[1]
+    # Each author has `degree` stubs in a row, and `mate` joins the stubs of an assignment in random pairs.
+    stubs = np.arange(assignments * students * degree)
+    ends = rng.permuted(stubs.reshape(assignments, students * degree), axis=1).ravel()
+    mate = np.empty_like(stubs)
+    mate[ends[::2]], mate[ends[1::2]] = ends[1::2], ends[::2]
+    suspects = np.arange(assignments * students)
+    while len(faulty := _faulty_stubs(mate, suspects, degree)):
+        # Swap the ends of each loop or repeated edge with those of a random edge of the same assignment.
+        moved = []
+        for stub, luck in zip(
+            faulty.tolist(), rng.integers(students * degree, size=len(faulty)), strict=True
+        ):
+            other = stub - stub % (students * degree) + luck
+            left, right = mate[stub], mate[other]
+            if other not in (stub, left):
+                mate[stub], mate[other], mate[left], mate[right] = other, stub, right, left
+            moved += [stub, other, left, right]
+        suspects = np.unique(np.array(moved) // degree)
+    return np.sort(
+        (mate // max(degree, 1) % students).reshape(assignments * students, degree), axis=1
+    ).ravel()
 
 
-def _mend(rng: np.random.Generator, edges: np.ndarray, students: int, degree: int) -> None:
-    """Deal the ends of loops and repeated edges again, with those of as many other edges, until none is left."""
-    for _ in range(_MOST_MENDING_ROUNDS):
-        one, other = edges.T
-        keys = np.minimum(one, other) * students + np.maximum(one, other)
-        order = np.argsort(keys)
-        faulty = one == other
-        faulty[order[1:][np.diff(keys[order]) == 0]] = True
-        if not faulty.any():
-            return
-        faulty[rng.integers(len(edges), size=faulty.sum())] = True
-        edges[faulty] = rng.permutation(edges[faulty].ravel()).reshape(-1, 2)
-    # A nearly complete graph is seldom hit on by chance: seat the students at random round a table instead.
-    seats = rng.permutation(students)
-    ring = [np.column_stack([seats, np.roll(seats, step + 1)]) for step in range(degree // 2)]
-    edges[:] = np.concatenate(ring + [seats.reshape(2, -1).T for _ in range(degree % 2)])
+def _faulty_stubs(mate: np.ndarray, authors: np.ndarray, degree: int) -> np.ndarray:
+    """One end of each loop and of each repeat of an edge, among these authors' edges."""
+    stubs = authors * degree + np.arange(degree)[:, None]
+    neighbours = mate[stubs] // max(degree, 1)
+    repeats = np.zeros(stubs.shape, bool)
+    for gap in range(1, degree):
+        repeats[gap:] |= neighbours[gap:] == neighbours[:-gap]
+    # A loop lists its author twice, so it is a repeat too.
+    return stubs[repeats & (neighbours >= authors)]
 
 
 def _clusters(rng: np.random.Generator, students: int, assignments: int, size: int) -> np.ndarray:

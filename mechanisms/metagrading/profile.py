@@ -7,7 +7,7 @@ import numpy as np
 
 from mechanisms.metagrading.grouping import Grouping
 from mechanisms.metagrading.priors import weighted_mean
-from mechanisms.metagrading.reference import Reference, reference_for
+from mechanisms.metagrading.reference import STAFF_VARIANCE, Reference, reference_for
 from mechanisms.metagrading.reports import TOP, Reports
 
 FORGIVEN_BEYOND = 2.5
@@ -50,7 +50,8 @@ def profile_of(reports: Reports, priors: Mapping[str, float]) -> Profile:
     miss = _forgive_the_worst(graders, reports.score - reference.grade)
     mean_miss, doubt = mean(miss), mean(reference.variance)
     scatter = miss - graders.spread(mean_miss)
-    variance, usual = mean(scatter**2), reference.noise_variance + doubt
+    variance = mean(scatter**2)
+    usual = reference.noise_variance + mean(reports.with_staff(reference.variance, STAFF_VARIANCE))
     bias = (
         mean_miss
         * evidence**2

@@ -12,12 +12,14 @@ from mechanisms.metagrading.reports import TOP, Reports
 USUAL_VARIANCE = 2.0
 """Of grades within an assignment, until staff grades show otherwise: a standard deviation of 14%."""
 
+STAFF_VARIANCE = 1.0
+"""Of a staff grade about what the peers, taken together, can see in the work."""
+
 _REPORTED_SHARE = 0.95  # of the true variance: the ends of the scale squeeze even truthful reports
 _ROUNDS = 3
 _NOISE_PRIOR_REVIEWS = 12
 _OUTLIER_SDS = 3.5
 _COURSE_OFFSET_VARIANCE, _ASSIGNMENT_OFFSET_VARIANCE = 1.0, 0.3
-_STAFF_VARIANCE = 1.0
 _HANDFUL = 5
 
 
@@ -114,7 +116,7 @@ def _staff_offsets(reports: Reports, crowd: np.ndarray) -> np.ndarray:
     assignments = Grouping(reports.by_assignment.index[checked], reports.by_assignment.size)
     share = 1 / reports.by_submission.sizes[checked]
     gap = weighted_mean(assignments, reports.staff_score - crowd[checked], share)
-    precision = assignments.sum(share) / _STAFF_VARIANCE
+    precision = assignments.sum(share) / STAFF_VARIANCE
     weight = precision / (1 + precision * _ASSIGNMENT_OFFSET_VARIANCE)
     course = np.sum(weight * gap) / (np.sum(weight) + 1 / _COURSE_OFFSET_VARIANCE)
     # Staff look at the odd cases first, so a handful of checks says little about the rest.

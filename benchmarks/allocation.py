@@ -1,11 +1,17 @@
 """Allocation: its speed in each use, and how well the snake draft balances quality.
 
+Times are processor time, which other work on the machine disturbs little. Allocation uses one core.
 Run `python -m benchmarks.allocation [draws|repairs|command|balance]`.
 """
 
+import os
+import subprocess
 import sys
 import tempfile
+import time
+import timeit
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -13,13 +19,24 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from benchmarks.commands import SECONDMARK, process, seconds
 from mechanisms.allocation import ALLOCATORS, Pair, Pool, allocate, cover
 
+SECONDMARK: list[str | Path] = [sys.executable, Path(__file__).resolve().parents[1] / "manage.py"]
 PLAIN_RING = (
     "import sys, pandas as pd, numpy as np; s = pd.read_csv(sys.argv[1]).student.sample(frac=1).to_numpy(); "
     "pd.concat(pd.DataFrame({'grader': s, 'author': np.roll(s, k)}) for k in range(1, 5)).to_csv(sys.stdout)"
 )
+
+
+def seconds(
+    work: Callable[[], object], repeats: int = 1, clock: Callable[[], float] = time.process_time
+) -> float:
+    return float(np.median(timeit.repeat(work, "import gc; gc.enable()", clock, repeats, number=1)))
+
+
+def process(*command: str | Path) -> float:
+    run = partial(subprocess.run, command, check=True, capture_output=True)
+    return seconds(run, 1, lambda: os.times().children_user + os.times().children_system)
 
 
 def class_of(students: int, submissions: int | None = None, shape: str = "normal", seed: int = 0) -> Pool:

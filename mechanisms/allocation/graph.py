@@ -19,10 +19,10 @@ class Graph:
     def __init__(self, pool: Pool, fixed: Iterable[Pair], seed: int) -> None:
         if not isinstance(seed, Integral) or seed < 0:
             raise InputError(f"The seed must be a whole number, 0 or more, not {seed!r}.")
-        self.pool = pool
-        self.rng = np.random.default_rng(seed)
-        self.reviewers = sorted(set(pool.reviewers))
-        self.submissions = sorted(pool.authors)
+        self.pool: Pool = pool
+        self.rng: np.random.Generator = np.random.default_rng(seed)
+        self.reviewers: list[int] = sorted(set(pool.reviewers))
+        self.submissions: list[int] = sorted(pool.authors)
         self.quality: dict[int, float] = {}
         """Set by a method that balances it, so that later trades upset the balance least."""
 
@@ -30,20 +30,21 @@ class Graph:
         for submission, authors in pool.authors.items():
             for author in authors:
                 self.own[author] = (*self.own.get(author, ()), submission)
-        self.teamwork = self._teamwork()
-        self.barred = self._work_of([*pool.conflicts, *((b, a) for a, b in pool.conflicts)])
+        self.teamwork: dict[int, Collection[int]] = self._teamwork()
+        conflicts = [*pool.conflicts, *((other, one) for one, other in pool.conflicts)]
+        self.barred: dict[int, set[int]] = self._work_of(conflicts)
         for reviewer, submission in pool.barred:
             self.barred[reviewer].add(submission)
-        self.repeats = self._work_of(pool.earlier)
+        self.repeats: dict[int, set[int]] = self._work_of(pool.earlier)
 
         self.work: dict[int, set[int]] = defaultdict(set)
         self.readers: dict[int, list[int]] = {submission: [] for submission in self.submissions}
-        self.fixed = {(reviewer, submission) for reviewer, submission in fixed}
+        self.fixed: set[Pair] = {(reviewer, submission) for reviewer, submission in fixed}
         for reviewer, submission in sorted(self.fixed):
             self.work[reviewer].add(submission)
             if submission in self.readers:
                 self.readers[submission].append(reviewer)
-        self.given = set(self.fixed)
+        self.given: set[Pair] = set(self.fixed)
         """The pairs that students already have, movable or not. The others cost nothing to change."""
 
     def _teamwork(self) -> dict[int, Collection[int]]:
@@ -57,7 +58,7 @@ class Graph:
         return teamwork
 
     def _work_of(self, students: Iterable[tuple[int, int]]) -> dict[int, set[int]]:
-        submissions = defaultdict(set)
+        submissions: dict[int, set[int]] = defaultdict(set)
         for reviewer, author in students:
             submissions[reviewer].update(self.own.get(author, ()))
         return submissions

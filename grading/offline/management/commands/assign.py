@@ -1,3 +1,4 @@
+import gc
 from argparse import ArgumentParser
 from typing import Any
 
@@ -84,8 +85,13 @@ class Command(OfflineCommand):
             with console.naming(options["conflicts"]):
                 conflicts = read_conflicts(console.read_path(options["conflicts"]), roster)
 
-        pairs = assign_reviewers(
-            roster.rows, options["reviews"], options["method"], options["seed"], conflicts
-        )
+        # Allocation makes many small containers and no cycles, so collecting them only costs time.
+        gc.disable()
+        try:
+            pairs = assign_reviewers(
+                roster.rows, options["reviews"], options["method"], options["seed"], conflicts
+            )
+        finally:
+            gc.enable()
         console.notify(pairs.attrs["notices"])
         console.write_table(pairs, options["out"])

@@ -37,7 +37,12 @@ class CourseScores:
             rows = scorings.filter(submission__in=submissions).values_list(
                 "submission", scorer, "score", "criterion_scores"
             )
-            return [(names[submission], *rest) for submission, *rest in rows if submission in names]
+            # After a change of rubric, the criteria as first given no longer add up to the total.
+            return [
+                (names[submission], who, total, parts if abs(sum(parts.values()) - total) < 1e-10 else {})
+                for submission, who, total, parts in rows
+                if submission in names
+            ]
 
         reviews = stored(Review.objects.counted(), "reviewer__identifier")
         criteria = _common_criteria(reviews)

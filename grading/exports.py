@@ -2,9 +2,13 @@
 
 import pandas as pd
 
-from grading.models import Assignment, Authorship
+from gradefiles import GradeColumn, canvas_gradebook, moodle_gradebook
+from grading.grades import REVIEWING, SUBMISSION, scale_of, standing_grades
+from grading.models import Assignment, Authorship, Course, GradeStatus, Role
 from grading.supervision import Supervision
+from mechanisms.errors import InputError
 
+GRADEBOOKS = {"canvas": canvas_gradebook, "moodle": moodle_gradebook}
 GRADE_COLUMNS = [
     "assignment",
     "author",
@@ -21,7 +25,7 @@ GRADE_COLUMNS = [
 
 def grades_table(assignment: Assignment) -> pd.DataFrame:
     """The present estimates, one row for each author."""
-    authors = Authorship.objects.filter(assignment=assignment).values_list(
+    authors = Authorship.objects.filter(assignment=assignment, member__is_active=True).values_list(
         "submission", "member__identifier", "member__name"
     )
     table = pd.DataFrame(list(authors), columns=["id", "author", "name"]).join(
@@ -29,3 +33,45 @@ def grades_table(assignment: Assignment) -> pd.DataFrame:
     )
     table = table.assign(assignment=assignment.title, submission=table["label"]).sort_values("author")
     return table[GRADE_COLUMNS].round(4)
+
+
+def gradebook(course: Course, lms: str) -> str:
+    """Every released grade, as a file that this LMS's gradebook imports."""
+    if lms not in GRADEBOOKS:
+        raise InputError(f"Choose one of: {', '.join(GRADEBOOKS)}.")
+    released = course.assignments.filter(released_at__isnull=False)
+    if not released:
+        raise InputError("No grades have been released yet.")
+    students = {
+        member.pk: member
+        for member in course.members.filter(role=Role.STUDENT, is_active=True).order_by("identifier")
+    }
+    columns = []
+    for assignment in released:
+        standing = standing_grades(assignment)
+        for kind, title in ((SUBMISSION, assignment.title), (REVIEWING, f"{assignment} reviewing")):
+            own = {
+                member.identifier: standing[pk, kind]
+                for pk, member in students.items()
+                if (pk, kind) in standing
+            }
+            excused = {student for student, grade in own.items() if grade.status == GradeStatus.EXCUSED}
+            columns.append(
+                GradeColumn(
+                    title,
+                    scale_of(assignment, kind)[1],
+                    {student: grade.points for student, grade in own.items()},
+                    excused,
+                )
+            )
+    rows = [
+        {
+            "student": member.identifier,
+            "name": member.name,
+            "email": member.email,
+            "section": member.section,
+            **member.lms_ids,
+        }
+        for member in students.values()
+    ]
+    return GRADEBOOKS[lms](pd.DataFrame(rows), columns)

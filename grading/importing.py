@@ -33,6 +33,8 @@ class Part:
     authors: list[str]
     scores: dict[Pair, Score]
     stored: dict[Pair, tuple[int, Score]]
+    undone: list[Pair]
+    """Reviews that the file lists without a score."""
 
     @property
     def new(self) -> int:
@@ -59,7 +61,7 @@ class ScoreImport:
         assert upload.assignment
         self.upload, self.target = upload, upload.assignment
         self.is_staff = upload.kind == UploadKind.STAFF
-        others = upload.course.assignments.exclude(pk=self.target.pk)
+        others = upload.course.assignments.filter(collects_work=False).exclude(pk=self.target.pk)
         self._named = {
             name.casefold(): assignment
             for assignment in [*others, self.target]
@@ -139,7 +141,11 @@ class ScoreImport:
     def _part(self, index: int, name: str, assignment: Assignment) -> Part:
         classroom = self.file.classroom
         authors = classroom.authors[classroom.assignment_of == index].tolist()
-        return Part(name, assignment, authors, self._scores(classroom, index), self._stored(assignment))
+        scores, rows = self._scores(classroom, index), self.file.rows
+        blanks = rows[(rows["assignment"] == name) & rows["score"].isna()]
+        listed = set() if self.is_staff else set(zip(blanks["author"], blanks["grader"], strict=True))
+        undone = [(author, who) for author, who in sorted(listed - scores.keys()) if who not in ("", author)]
+        return Part(name, assignment, authors, scores, self._stored(assignment), undone)
 
     def _scores(self, classroom: Classroom, index: int) -> dict[Pair, Score]:
         if self.is_staff:
@@ -176,7 +182,7 @@ class ScoreImport:
 
     def _stored(self, assignment: Assignment) -> dict[Pair, tuple[int, Score]]:
         model, scorer = (Check, "marker") if self.is_staff else (Review, "reviewer__identifier")
-        rows = model.objects.filter(submission__assignment=assignment.pk or 0)
+        rows = model.objects.filter(submission__assignment=assignment.pk or 0, score__isnull=False)
         return {
             (author, who): (pk, Score(*score))
             for pk, author, who, *score in rows.values_list(

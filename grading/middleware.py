@@ -8,6 +8,8 @@ from django.utils import timezone
 
 from grading.models.fields import TIME_ZONES
 
+POLICY = "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'"
+
 Handler = Callable[[HttpRequest], HttpResponse]
 
 
@@ -18,5 +20,26 @@ def viewer_time_zone(handle: Handler) -> Handler:
         zone = getattr(request.user, "time_zone", "") or unquote(request.COOKIES.get("time_zone", ""))
         with timezone.override(zone if zone in TIME_ZONES else None):
             return handle(request)
+
+    return middleware
+
+
+def security_policy(handle: Handler) -> Handler:
+    """No inline script or style, nothing from another site, and no framing.
+
+    A request may widen that by listing origins in `frame_ancestors` and `form_targets`.
+    """
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        response = handle(request)
+        ancestors = " ".join(getattr(request, "frame_ancestors", ())) or "'none'"
+        targets = " ".join(["'self'", *getattr(request, "form_targets", ())])
+        response.setdefault(
+            "Content-Security-Policy", f"{POLICY}; form-action {targets}; frame-ancestors {ancestors}"
+        )
+        response.setdefault("Permissions-Policy", "camera=(), microphone=(), geolocation=()")
+        if ancestors == "'none'":
+            response.setdefault("X-Frame-Options", "DENY")
+        return response
 
     return middleware

@@ -9,7 +9,7 @@ import pandas as pd
 from django.db.models import Avg, QuerySet
 from django.utils import timezone
 
-from grading.models import Assignment, Check, Claim, Estimate, Member, Submission
+from grading.models import Assignment, Check, Claim, Estimate, Member, Phase, Submission
 from mechanisms.belief import Belief, GradeTable
 from mechanisms.selection import Forecast, ReviewGraph, choose_next, forecast
 
@@ -30,11 +30,16 @@ def open_claims(assignment: Assignment) -> QuerySet[Claim]:
     )
 
 
+def is_blind_to(member: Member, submission: Submission) -> bool:
+    """Whoever holds a submission grades it before seeing its authors, its scores or its estimate."""
+    return open_claims(submission.assignment).filter(submission=submission, member=member).exists()
+
+
 class Supervision:
     def __init__(self, assignment: Assignment) -> None:
         self.assignment = assignment
         self.estimate = Estimate.objects.filter(assignment=assignment).first()
-        checks = Check.objects.filter(submission__assignment=assignment).values("submission")
+        checks = Check.objects.filter(submission__in=assignment.submissions.graded()).values("submission")
         self.staff_grades: dict[int, float] = dict(
             checks.annotate(mean=Avg("score")).values_list("submission", "mean")
         )
@@ -70,9 +75,14 @@ class Supervision:
         return pd.DataFrame({"score": scores}, index=self._fitted.take(rows), dtype=float)
 
     @cached_property
+    def leniency(self) -> pd.Series:
+        stored = np.frombuffer(self.estimate.leniency if self.estimate else b"", dtype="<f8")
+        return pd.Series(stored, index=self._fitted, name="leniency")
+
+    @cached_property
     def table(self) -> pd.DataFrame:
         """label, grade, sd, low, high, reviews, peer_mean and staff_graded, by submission id."""
-        labels = self.assignment.submissions.order_by("pk").values_list("pk", "label")
+        labels = self.assignment.submissions.graded().order_by("pk").values_list("pk", "label")
         table = pd.DataFrame(list(labels), columns=["id", "label"]).set_index("id")
         fitted = pd.DataFrame(index=self._fitted, columns=list(GradeTable._fields), dtype=float)
         if self.belief is not None:
@@ -113,8 +123,11 @@ class Supervision:
         """What `member` should check next. It complements what other staff are checking."""
         if self.belief is None or self.graph is None:
             return None
-        held = open_claims(self.assignment).exclude(member=member).values_list("submission", flat=True)
-        available = self._fitted.isin(self.table.index[~self.table["staff_graded"]].difference(list(held)))
+        held = [
+            *open_claims(self.assignment).exclude(member=member).values_list("submission", flat=True),
+            *self._not_ready(),
+        ]
+        available = self._fitted.isin(self.table.index[~self.table["staff_graded"]].difference(held))
         choice = choose_next(
             self.belief,
             self.graph,
@@ -127,3 +140,16 @@ class Supervision:
         if choice is None:
             return None
         return Suggestion(self.assignment.submissions.get(pk=self._fitted[choice.row]), choice.reason)
+
+    def _not_ready(self) -> list[int]:
+        """Work that can still be replaced, that was appealed, or whose first review may yet come."""
+        submissions = self.assignment.submissions
+        appealed = self.assignment.appeals.filter(kind="submission").values("member")
+        waiting = [
+            *submissions.filter(is_final=False).values_list("pk", flat=True),
+            *self.assignment.authorships.filter(member__in=appealed).values_list("submission", flat=True),
+        ]
+        if self.assignment.phase == Phase.REVIEWING:
+            for_staff = submissions.filter(staff_only=True).values_list("pk", flat=True)
+            waiting += self.table.index[self.table["reviews"] == 0].difference(list(for_staff)).tolist()
+        return waiting

@@ -18,6 +18,8 @@ from mechanisms.selection import ReviewGraph
 @dataclass(frozen=True)
 class AssignmentFit:
     rows: np.ndarray
+    leniency: np.ndarray
+    """The mean bias of each row's reviewers, in points."""
     belief: Belief
     graph: ReviewGraph
     offset: dict[str, float] | None
@@ -26,9 +28,12 @@ class AssignmentFit:
 
 
 def fit_assignments(
-    classroom: Classroom, models: Mapping[str, str], seed: int, progress: Progress
+    classroom: Classroom, models: Mapping[str, str], graded: np.ndarray, seed: int, progress: Progress
 ) -> tuple[dict[str, AssignmentFit], dict[str, Any]]:
-    """Each assignment's part of its model's fit, and the reviewers as the latest assignment's model sees them."""
+    """Each assignment's part of its model's fit, and the reviewers as the latest assignment's model sees them.
+
+    Only the `graded` rows are in the parts. The rest, such as calibration samples, still inform the fit.
+    """
     wanted = list(dict.fromkeys(models[name] for name in classroom.assignments))
     fits: dict[str, Fit] = {}
     for place, model in enumerate(wanted):
@@ -36,19 +41,25 @@ def fit_assignments(
             classroom, model, seed=seed, progress=part_of(progress, place, len(wanted))
         )
     parts = {
-        str(name): _part(classroom, fits[models[name]], index)
+        str(name): _part(classroom, fits[models[name]], index, rows)
         for index, name in enumerate(classroom.assignments)
+        if len(rows := np.flatnonzero(graded & (classroom.assignment_of == index)))
     }
     latest = fits[models[classroom.assignments[-1]]]
     table = latest.reviewers.astype(object).where(latest.reviewers.notna(), None)
     return parts, {"model": latest.model, "bias_unit": latest.bias_unit, "columns": table.to_dict("list")}
 
 
-def _part(classroom: Classroom, fit: Fit, index: int) -> AssignmentFit:
-    rows = np.flatnonzero(classroom.assignment_of == index)
+def _part(classroom: Classroom, fit: Fit, index: int, rows: np.ndarray) -> AssignmentFit:
+    to_points = 1 if fit.bias_unit == "points" else classroom.high[index] - classroom.low[index]
+    biases = to_points * np.nan_to_num(fit.reviewers["bias"].to_numpy(float))[classroom.review_grader]
+    leniency = np.bincount(
+        classroom.review_submission, biases, len(classroom.authors)
+    ) / classroom.review_counts().clip(1)
     offset = {name: float(fit.offsets[name].iloc[index]) for name in ("offset", "low", "high")}
     return AssignmentFit(
         rows=rows,
+        leniency=leniency[rows],
         belief=fit.belief.rows(rows),
         graph=ReviewGraph.of(classroom, rows),
         offset=offset if np.isfinite(list(offset.values())).all() else None,

@@ -1,16 +1,20 @@
 """A course with its people, in the test database."""
 
 import itertools
+from datetime import timedelta
 
 import numpy as np
 import pandas as pd
 import pytest
 from django.core.files.base import ContentFile
 from django.test import Client
+from django.utils import timezone
 
-from grading.actions import accounts, assignments, courses, uploads
+from grading.actions import accounts, assignments, courses, phases, release, reviews, submissions, uploads
+from grading.actions.rubrics import save_rubric
 from grading.jobs import runner
-from grading.models import Job, JobState, Role, User
+from grading.models import Review, Role, User
+from grading.rubrics import Answers
 
 _numbers = itertools.count(1)
 
@@ -38,10 +42,7 @@ def api_of(member):
     return Client(headers={"Authorization": f"Token {accounts.create_token(member.user, 'tests')}"})
 
 
-def run_jobs():
-    """Does what a worker would, until nothing is queued."""
-    while job := Job.objects.filter(state=JobState.QUEUED).first():
-        runner.run(job.pk)
+run_jobs = runner.run_queued
 
 
 def simulated_reviews(students=24, offset=1.0, seed=0):
@@ -96,3 +97,78 @@ def fitted(instructor, assignment):
     run_jobs()
     assignment.course.refresh_from_db()
     return assignment
+
+
+RUBRIC = [
+    {
+        "key": "idea",
+        "title": "Idea",
+        "levels": [{"points": points, "label": f"Level {points}"} for points in range(5)],
+    },
+    {"key": "style", "title": "Style", "points": 6},
+]
+
+
+def days(number):
+    return timezone.now() + timedelta(days=number)
+
+
+def answers(idea=3, style=4, comment=""):
+    return Answers({"idea": idea, "style": style}, {}, comment)
+
+
+def open_assignment(instructor, **fields):
+    """One that students can hand in to now."""
+    dates = {"opens_at": days(-1), "submission_deadline": days(1), "review_deadline": days(8)}
+    created = assignments.create_assignment(
+        instructor, instructor.course, **{"title": "Essay", "collects_work": True, **dates, **fields}
+    )
+    save_rubric(instructor, created, RUBRIC)
+    return created
+
+
+def end_phase(instructor, assignment):
+    phases.advance_now(instructor, assignment, assignment.phase)
+    run_jobs()
+    assignment.refresh_from_db()
+
+
+def review_everything(assignment, reviewers=None):
+    """Scores that vary with the work and, a little, with the reviewer."""
+    waiting = Review.objects.of_classmates().filter(
+        submission__assignment=assignment, state__in=["assigned", "started"]
+    )
+    for review in waiting.filter(**({} if reviewers is None else {"reviewer__in": reviewers})):
+        reviews.submit_review(
+            review.reviewer, review, answers(1 + review.submission_id % 4, 3 + review.pk % 3, "Well argued.")
+        )
+
+
+@pytest.fixture
+def students(course):
+    return [new_member(course) for _ in range(8)]
+
+
+@pytest.fixture
+def submitting(instructor):
+    return open_assignment(instructor, reviews_per_student=3)
+
+
+@pytest.fixture
+def reviewing(instructor, submitting, students):
+    for student in students:
+        submissions.submit(student, submitting, text="An essay.")
+    end_phase(instructor, submitting)
+    return submitting
+
+
+@pytest.fixture
+def checking(instructor, reviewing):
+    review_everything(reviewing)
+    end_phase(instructor, reviewing)
+    return reviewing
+
+
+@pytest.fixture
+def released(instructor, checking):
+    return release.release(instructor, checking, knowingly=True)

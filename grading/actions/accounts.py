@@ -5,6 +5,7 @@ from datetime import timedelta
 
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
+from django.db.models import Q
 from django.utils import timezone
 
 from grading import access
@@ -82,8 +83,21 @@ def _join(user: User, course: Course, invitation: Invitation) -> None:
             if not invitation.is_shared:
                 raise InputError("You are in this course already, so the link was left for someone else.")
             return
+        if member := invitation.member:
+            if member.user_id or not member.is_active:
+                raise InputError("This link no longer works. Ask the instructor for a new one.")
+            member.user, member.name, member.email = (
+                user,
+                member.name or user.name,
+                member.email or user.email,
+            )
+            member.save()
+            log(member, "joined", course, member_id=member.pk, role=member.role)
+            return
         # Nobody has confirmed the address, so it cannot prove who a listed person is.
-        if course.members.filter(identifier__iexact=user.username).exists():
+        if course.members.filter(
+            Q(identifier__iexact=user.username) | Q(email__iexact=user.username)
+        ).exists():
             raise InputError("This course already lists that address. Ask its instructor for your own link.")
         member = enrol(user, course, invitation.role)
         log(member, "joined", course, member_id=member.pk, role=member.role)

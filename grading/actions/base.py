@@ -25,7 +25,7 @@ def announce(course: Course) -> None:
 
 
 @contextmanager
-def changing(thing: Any) -> Iterator[None]:
+def changing(thing: Any, quietly: bool = False) -> Iterator[None]:
     """One transaction on a course, or on something in one, which is read afresh under the course's lock."""
     course = thing.course
     with transaction.atomic():
@@ -34,7 +34,8 @@ def changing(thing: Any) -> Iterator[None]:
             fields=[field.attname for field in thing._meta.concrete_fields if not field.is_relation]
         )
         yield
-        announce(course)
+        if not quietly:
+            announce(course)
 
 
 @contextmanager

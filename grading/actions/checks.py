@@ -1,9 +1,11 @@
 """Staff taking a submission and grading it."""
 
-from grading import access
+from django.utils import timezone
+
+from grading import access, rubrics
 from grading.actions.base import acting, log
 from grading.actions.estimates import inputs_changed, record_uncertainty
-from grading.models import Assignment, Check, Claim, Member, Submission
+from grading.models import Assignment, Check, Claim, GradeKind, Member, Submission
 from grading.supervision import Supervision, open_claims
 from mechanisms.errors import InputError
 
@@ -17,7 +19,7 @@ def claim_next(actor: Member, assignment: Assignment, shown: Claim | None = None
         claims = open_claims(assignment)
         if held := claims.filter(member=actor).first():
             return held
-        free = assignment.submissions.filter(checks=None).exclude(claim__in=claims)
+        free = assignment.submissions.filter(checks=None, is_final=True).exclude(claim__in=claims)
         if shown and free.filter(pk=shown.submission_id).exists():
             submission_id, reason = shown.submission_id, shown.reason
         elif suggestion := Supervision(assignment).suggestion(actor):
@@ -33,29 +35,56 @@ def give_back(actor: Member, assignment: Assignment) -> None:
         actor.claims.filter(submission__assignment=assignment).delete()
 
 
-def check_submission(actor: Member, submission: Submission, score: float) -> Check:
-    """Records the actor's grade, ends their claim, updates the curve and starts a refit."""
+def check_submission(
+    actor: Member, submission: Submission, score: float | None = None, answers: rubrics.Answers | None = None
+) -> Check:
+    """Records the actor's grade, as a total or by the rubric, ends their claim, updates the curve and starts a refit."""
     assignment = submission.assignment
     with acting(actor, assignment, access.STAFF):
-        low, high = assignment.scale
-        if not low <= score <= high:
-            raise InputError(f"The grade must be from {low:g} to {high:g}.")
+        if not Submission.objects.filter(pk=submission.pk, is_final=True).exists():
+            raise InputError("Its authors can still replace it. Grade it once their deadline has passed.")
+        if assignment.appeals.filter(kind=GradeKind.SUBMISSION, member__submissions=submission).exists():
+            raise InputError(
+                "This grade was appealed, so a check of it would skew the class's. Regrade it on the appeal, or override it."
+            )
+        fields = _scored(assignment, score, answers or rubrics.Answers())
+        if claim := open_claims(assignment).filter(submission=submission, member=actor).first():
+            fields["minutes"] = (timezone.now() - claim.claimed_at).total_seconds() / 60
         check, _ = Check.objects.update_or_create(
-            submission=submission, marker=actor.identifier, defaults={"score": score, "criterion_scores": {}}
+            submission=submission, marker=actor.identifier, defaults=fields
         )
         Claim.objects.filter(submission=submission, member=actor).delete()
-        log(actor, "checked", submission, check=check.pk, score=score)
+        log(actor, "checked", submission, check=check.pk, score=check.score, criteria=check.criterion_scores)
         _checks_changed(assignment)
     return check
 
 
 def withdraw_check(actor: Member, check: Check) -> None:
     """A TA may withdraw their own grade, and an instructor anyone's."""
-    assignment = check.submission.assignment
-    with acting(actor, assignment, access.STAFF if check.marker == actor.identifier else access.INSTRUCTORS):
-        log(actor, "check withdrawn", check.submission, check=check.pk)
+    submission = check.submission
+    with acting(
+        actor, submission.assignment, access.STAFF if check.marker == actor.identifier else access.INSTRUCTORS
+    ):
+        if submission.is_calibration and submission.checks.count() == 1:
+            raise InputError("A sample needs its staff grade. Delete the sample instead.")
+        log(actor, "check withdrawn", submission, check=check.pk)
         check.delete()
-        _checks_changed(assignment)
+        _checks_changed(submission.assignment)
+
+
+def _scored(assignment: Assignment, score: float | None, answers: rubrics.Answers) -> dict[str, object]:
+    if score is None and assignment.rubric:
+        return rubrics.scored(assignment.rubric, answers)
+    low, high = assignment.scale
+    if score is None or not low <= score <= high:
+        raise InputError(f"The grade must be from {low:g} to {high:g}.")
+    return {
+        "score": score,
+        "rubric": None,
+        "criterion_scores": {},
+        "criterion_comments": {},
+        "comment": answers.comment,
+    }
 
 
 def _checks_changed(assignment: Assignment) -> None:

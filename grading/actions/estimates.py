@@ -9,16 +9,18 @@ from grading.models import Assignment, Course, Estimate, Job, Member, Uncertaint
 from grading.supervision import Supervision
 
 
-def inputs_changed(course: Course) -> None:
-    """For actions that change what a fit reads."""
+def inputs_changed(course: Course, at_once: bool = True) -> None:
+    """For actions that change what a fit reads. Unless `at_once`, the next tick starts the fit."""
     Course.objects.filter(pk=course.pk).update(inputs_revision=F("inputs_revision") + 1)
     course.inputs_revision += 1
-    runner.request("fit", course.pk, course)
+    runner.request("fit", course.pk, course, at_once=at_once)
+    runner.request("metagrade", course.pk, course, at_once=False)
 
 
 def refit(actor: Member, course: Course) -> None:
     with acting(actor, course, access.STAFF):
         runner.request("fit", course.pk, course)
+        runner.request("metagrade", course.pk, course)
 
 
 def request_evidence(actor: Member, assignment: Assignment) -> Job:

@@ -11,20 +11,34 @@ from grading import access
 from grading.actions.base import acting, log
 from grading.actions.estimates import inputs_changed
 from grading.importing import UNNAMED, Part, ScoreImport
-from grading.models import Assignment, Authorship, Check, Course, Member, Review, Submission, Upload
+from grading.models import (
+    Assignment,
+    Authorship,
+    Check,
+    Course,
+    Member,
+    Review,
+    ReviewState,
+    Submission,
+    Upload,
+)
 from mechanisms.errors import InputError
 
 UPLOAD_LASTS = timedelta(days=1)
 
 
 def receive(
-    actor: Member, assignment: Assignment, kind: str, file: File, columns: dict[str, str] | None = None
+    actor: Member, into: Assignment | Course, kind: str, file: File, columns: dict[str, str] | None = None
 ) -> Upload:
-    access.require(actor, assignment.course, access.INSTRUCTORS)
+    """Scores go into an assignment, and a roster into a course."""
+    access.require(actor, into.course, access.INSTRUCTORS)
+    assignment = into if isinstance(into, Assignment) else None
+    if assignment and assignment.collects_work:
+        raise InputError("This assignment is reviewed here, so it takes no file of scores.")
     if file.size > MAX_BYTES:
         raise InputError(f"The file is larger than {MAX_BYTES // 10**6} MB.")
     return Upload.objects.create(
-        course=assignment.course,
+        course=into.course,
         assignment=assignment,
         kind=kind,
         file_name=str(file.name),
@@ -63,7 +77,10 @@ def _import(actor: Member, part: Part, is_staff: bool) -> None:
         assignment.save()
     if part.name != UNNAMED:
         Assignment.objects.filter(pk=assignment.pk).update(name_in_files=part.name)
-    people = {*part.authors, *(() if is_staff else (reviewer for _, reviewer in part.scores))}
+    people = {
+        *part.authors,
+        *(() if is_staff else (reviewer for _, reviewer in [*part.scores, *part.undone])),
+    }
     members = _members(assignment.course, people)
     submissions = _submissions(assignment, part.authors, members)
     model: type[Check | Review] = Check if is_staff else Review
@@ -76,15 +93,23 @@ def _import(actor: Member, part: Part, is_staff: bool) -> None:
                 submission_id=submissions[author],
                 score=score.total,
                 criterion_scores=score.by_criterion,
-                **({"marker": scorer} if is_staff else {"reviewer_id": members[scorer]}),
+                **(
+                    {"marker": scorer}
+                    if is_staff
+                    else {"reviewer_id": members[scorer], "state": ReviewState.SUBMITTED}
+                ),
             )
             for (author, scorer), score in changes.items()
         ),
         batch_size=2000,
         update_conflicts=True,
         unique_fields=["submission", "marker" if is_staff else "reviewer"],
-        update_fields=["score", "criterion_scores"],
+        update_fields=["score", "criterion_scores", "checked_at" if is_staff else "state"],
     )
+    undone = (
+        Review(submission_id=submissions[author], reviewer_id=members[who]) for author, who in part.undone
+    )
+    Review.objects.bulk_create(undone, batch_size=2000, ignore_conflicts=True)
     replaced = {part.stored[pair][0]: part.stored[pair][1].total for pair in changes if pair in part.stored}
     log(
         actor,

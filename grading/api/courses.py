@@ -1,36 +1,28 @@
-"""Courses and their assignments."""
+"""Courses."""
 
 from typing import Any
 
 from rest_framework import serializers
 
 from grading import access
-from grading.actions import assignments, courses
-from grading.api.base import operation, route
-from grading.models import Assignment, Course, Member, User
+from grading.actions import courses
+from grading.api.base import FILE, operation, route
+from grading.exports import gradebook
+from grading.models import Course, Event, Member, User
+from grading.views.base import csv_download
 
 
 class CourseSerializer(serializers.ModelSerializer):
     class Meta:
         model = Course
-        fields = ["id", "title", "term"]
+        fields = ["id", "title", "term", "mechanism", "bias_correction"]
+        read_only_fields = ["mechanism", "bias_correction"]
 
 
-class AssignmentSerializer(serializers.ModelSerializer):
+class EventSerializer(serializers.ModelSerializer):
     class Meta:
-        model = Assignment
-        fields = [
-            "id",
-            "course",
-            "title",
-            "scale_low",
-            "scale_high",
-            "model",
-            "rule",
-            "random_share",
-            "tolerance",
-        ]
-        read_only_fields = ["course"]
+        model = Event
+        exclude = ["course"]
 
 
 @operation(lists=CourseSerializer)
@@ -57,45 +49,21 @@ def update_course(member: Member, course: Course, **changes: Any) -> Course:
     return courses.update_course(member, course, **changes)
 
 
-@operation(Course, access.EVERYONE, lists=AssignmentSerializer)
-def list_assignments(member: Member, course: Course) -> Any:
-    """List a course's assignments."""
-    return course.assignments.all()
+@operation(Course, access.INSTRUCTORS, lists=EventSerializer)
+def list_events(member: Member, course: Course) -> Any:
+    """Read the course's append-only log, oldest first."""
+    return course.events.all()
 
 
-@operation(Course, access.INSTRUCTORS, takes=AssignmentSerializer, gives=AssignmentSerializer, status=201)
-def create_assignment(member: Member, course: Course, **fields: Any) -> Assignment:
-    """Create an assignment."""
-    return assignments.create_assignment(member, course, **fields)
-
-
-@operation(Assignment, access.EVERYONE, gives=AssignmentSerializer)
-def read_assignment(member: Member, assignment: Assignment) -> Assignment:
-    """Read an assignment."""
-    return assignment
-
-
-@operation(Assignment, access.INSTRUCTORS, takes=AssignmentSerializer, gives=AssignmentSerializer)
-def update_assignment(member: Member, assignment: Assignment, **changes: Any) -> Assignment:
-    """Change an assignment."""
-    return assignments.update_assignment(member, assignment, **changes)
-
-
-@operation(Assignment, access.INSTRUCTORS)
-def delete_assignment(member: Member, assignment: Assignment) -> None:
-    """Delete an assignment and everything in it."""
-    assignments.delete_assignment(member, assignment)
+@operation(Course, access.INSTRUCTORS, gives=FILE)
+def export_gradebook(member: Member, course: Course, lms: str) -> Any:
+    """Download the released grades as a gradebook file. `lms` is canvas or moodle."""
+    return csv_download(gradebook(course, lms), f"{course} for {lms.title()}")
 
 
 routes = [
     route("courses", "courses", get=list_courses, post=create_course),
     route("courses/<int:pk>", "course", get=read_course, patch=update_course),
-    route("courses/<int:pk>/assignments", "assignments", get=list_assignments, post=create_assignment),
-    route(
-        "assignments/<int:pk>",
-        "assignment",
-        get=read_assignment,
-        patch=update_assignment,
-        delete=delete_assignment,
-    ),
+    route("courses/<int:pk>/events", "events", get=list_events),
+    route("courses/<int:pk>/gradebook/<slug:lms>.csv", "gradebook", get=export_gradebook),
 ]

@@ -7,11 +7,12 @@ from rest_framework import serializers
 from gradefiles import to_csv
 from grading import access
 from grading.actions import checks, estimates
+from grading.api.answers import AnswersSerializer, Points
 from grading.api.base import FILE, operation, route
 from grading.exports import grades_table
 from grading.jobs import runner
 from grading.models import Assignment, Check, Claim, Course, Job, Member, Submission
-from grading.supervision import Supervision
+from grading.supervision import Supervision, open_claims
 from grading.views.base import csv_download
 
 
@@ -67,13 +68,14 @@ class EstimateSerializer(serializers.Serializer):
     staff_graded = serializers.BooleanField()
 
 
-class CheckSerializer(serializers.ModelSerializer):
-    score = serializers.FloatField()
+class NewCheckSerializer(AnswersSerializer):
+    score = Points(required=False, help_text="A total. Leave it out to grade by the rubric.")
 
+
+class CheckSerializer(serializers.ModelSerializer):
     class Meta:
         model = Check
-        fields = ["id", "submission", "marker", "score", "checked_at"]
-        read_only_fields = ["submission", "marker"]
+        fields = "__all__"
 
 
 @operation(Assignment, access.STAFF, gives=StateSerializer)
@@ -102,8 +104,9 @@ def read_state(member: Member, assignment: Assignment) -> dict[str, Any]:
 
 @operation(Assignment, access.STAFF, lists=EstimateSerializer)
 def list_estimates(member: Member, assignment: Assignment) -> Any:
-    """List each submission's grade and 90% interval, as they stand now."""
-    return Supervision(assignment).table.reset_index()
+    """List each submission's grade and 90% interval, as they stand now. One that you hold is left out."""
+    held = open_claims(assignment).filter(member=member).values_list("submission", flat=True)
+    return Supervision(assignment).table.drop(list(held), errors="ignore").reset_index()
 
 
 @operation(Assignment, access.STAFF, gives=FILE)
@@ -133,7 +136,7 @@ def list_checks(member: Member, submission: Submission) -> Any:
     return submission.checks.order_by("pk")
 
 
-@operation(Submission, access.STAFF, takes=CheckSerializer, gives=CheckSerializer, status=201)
+@operation(Submission, access.STAFF, takes=NewCheckSerializer, gives=CheckSerializer, status=201)
 def check_submission(member: Member, submission: Submission, **values: Any) -> Check:
     """Give or replace your staff grade."""
     return checks.check_submission(member, submission, **values)

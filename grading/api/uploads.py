@@ -5,7 +5,7 @@ from typing import Any
 from rest_framework import serializers
 
 from grading import access
-from grading.actions import uploads
+from grading.actions import roster, uploads
 from grading.api.base import operation, route
 from grading.importing import ScoreImport
 from grading.models import Assignment, Member, Upload, UploadKind
@@ -20,7 +20,9 @@ class TableSerializer(serializers.Serializer):
 
 
 class UploadSerializer(TableSerializer):
-    kind = serializers.ChoiceField(UploadKind.choices, default=UploadKind.REVIEWS)
+    kind = serializers.ChoiceField(
+        [UploadKind.REVIEWS.value, UploadKind.STAFF.value], default=UploadKind.REVIEWS.value
+    )
 
 
 class PartSerializer(serializers.Serializer):
@@ -40,8 +42,11 @@ class PreviewSerializer(serializers.Serializer):
     parts = PartSerializer(many=True)
 
 
-class ImportedSerializer(serializers.Serializer):
-    assignments = serializers.ListField(child=serializers.IntegerField())
+class ConfirmSerializer(serializers.Serializer):
+    drop_absent = serializers.BooleanField(
+        default=False, write_only=True, help_text="For a roster: drop those who are not in it."
+    )
+    assignments = serializers.ListField(child=serializers.IntegerField(), read_only=True)
 
 
 @operation(Assignment, access.INSTRUCTORS, takes=UploadSerializer, gives=PreviewSerializer, status=201)
@@ -53,9 +58,12 @@ def upload_scores(member: Member, assignment: Assignment, **values: Any) -> Scor
     return ScoreImport(uploads.receive(member, assignment, **values))
 
 
-@operation(Upload, access.INSTRUCTORS, gives=ImportedSerializer)
-def confirm_upload(member: Member, upload: Upload) -> dict[str, Any]:
+@operation(Upload, access.INSTRUCTORS, takes=ConfirmSerializer, gives=ConfirmSerializer)
+def confirm_upload(member: Member, upload: Upload, drop_absent: bool) -> dict[str, Any]:
     """Import an upload."""
+    if upload.kind == UploadKind.ROSTER:
+        roster.import_roster(member, upload, drop_absent)
+        return {"assignments": []}
     return {"assignments": [assignment.pk for assignment in uploads.confirm(member, upload)]}
 
 

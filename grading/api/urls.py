@@ -1,13 +1,23 @@
 from django.urls import path
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 
-from grading.api import courses, evidence, supervision, uploads
+from grading.api import (
+    assignments,
+    courses,
+    evidence,
+    people,
+    progress,
+    release,
+    reviewers,
+    students,
+    supervision,
+    uploads,
+)
+
+AREAS = (courses, people, assignments, uploads, students, progress, supervision, evidence, release, reviewers)
 
 urlpatterns = [
     path("schema", SpectacularAPIView.as_view(), name="api-schema"),
     path("docs", SpectacularSwaggerSplitView.as_view(url_name="api-schema"), name="api-docs"),
-    *courses.routes,
-    *uploads.routes,
-    *supervision.routes,
-    *evidence.routes,
+    *(route for area in AREAS for route in area.routes),
 ]

@@ -1,37 +1,58 @@
-"""Fills a demo installation with a simulated course."""
+"""Fills a demo installation with a course in mid-term, which has an assignment in each phase."""
 
-import numpy as np
-import pandas as pd
-from django.core.files.base import ContentFile
 from django.db import transaction
 
-from grading.actions import assignments, courses, uploads
-from grading.demo.entrance import username_for
-from grading.models import Role, UploadKind, User
+from grading.actions import appeals, courses
+from grading.demo.entrance import ROLES, username_for
+from grading.demo.semester import SimulatedClass
+from grading.jobs import runner
+from grading.models import GradeKind, Role, User
 
-STUDENTS = 80
+STUDENTS = 60
 
 
 @transaction.atomic
 def seed_demo() -> None:
     if User.objects.exists():
         return
-    instructor, ta, student = (
-        User.objects.create_user(username_for(role), name=name, can_create_courses=role == "instructor")
-        for role, name in [("instructor", "Demo instructor"), ("ta", "Demo TA"), ("student", "Demo student")]
-    )
-    course = courses.create_course(instructor, title="Writing about data", term="Demo term")
-    actor = course.members.get()
-    courses.enrol(ta, course, Role.TA)
-    courses.enrol(student, course, Role.STUDENT)
-    random = np.random.default_rng(0)
-    assignment = assignments.create_assignment(actor, course, title="Essay 1")
-    truth, bias = random.normal(6.8, 1.5, STUDENTS), random.normal(0.7, 0.6, STUDENTS)
-    author = np.repeat(np.arange(STUDENTS), 4)
-    grader = (author + np.tile([1, 3, 7, 12], STUDENTS)) % STUDENTS
-    score = (truth[author] + bias[grader] + random.normal(0, 0.9, len(author))).round().clip(0, 10)
-    table = pd.DataFrame({"grader": grader, "author": author, "score": score}).to_csv(index=False)
-    upload = uploads.receive(
-        actor, assignment, UploadKind.REVIEWS, ContentFile(table.encode(), "reviews.csv")
-    )
-    uploads.confirm(actor, upload)
+    users = {
+        role: User.objects.create_user(
+            username_for(role), name=f"Demo {label}", can_create_courses=role == "instructor"
+        )
+        for role, label in ROLES.items()
+    }
+    course = courses.create_course(users["instructor"], title="Writing about data", term="Demo term")
+    simulated = SimulatedClass(course.members.get(), STUDENTS)
+    courses.enrol(users["ta"], course, Role.TA)
+    own, *others = everyone = simulated.students
+    own.user, own.name = users["student"], users["student"].name
+    own.save()
+
+    for title, days_ago, checks, released_days_ago in [
+        ("Essay 1: Reading a chart", 38, 12, 21),
+        ("Essay 2: Averages that mislead", 24, 12, 1),
+        ("Essay 3: Cause and correlation", 16, 6, None),
+    ]:
+        assignment = simulated.set_up(title, days_ago)
+        simulated.hand_in(assignment, everyone[:-1])
+        simulated.allocate(assignment)
+        simulated.review(assignment, everyone[:-4])
+        simulated.check(assignment, checks)
+        if released_days_ago:
+            simulated.release(assignment, released_days_ago)
+        if released_days_ago == 1:
+            appeals.appeal(
+                others[4],
+                assignment,
+                GradeKind.SUBMISSION,
+                "Two reviewers missed that my second paragraph quotes the figures.",
+            )
+
+    reviewing = simulated.set_up("Essay 4: Sampling", 10)
+    simulated.add_sample(reviewing)
+    simulated.hand_in(reviewing, everyone[:-3])
+    simulated.allocate(reviewing)
+    simulated.review(reviewing, others[:35])
+    simulated.hand_in(simulated.set_up("Essay 5: Uncertainty", 3), others[:22])
+    simulated.set_up("Final report", None)
+    runner.run_queued()

@@ -8,11 +8,17 @@ from django import forms
 from grading.models import UploadKind
 
 
-class UploadForm(forms.Form):
+class TableForm(forms.Form):
     file = forms.FileField(
         widget=forms.FileInput({"accept": ".csv,.tsv,.txt,.xlsx"}), help_text="CSV, TSV or XLSX."
     )
-    kind = forms.ChoiceField(label="It holds", choices=UploadKind.choices)
+
+
+class UploadForm(TableForm):
+    kind = forms.ChoiceField(
+        label="It holds",
+        choices=[(kind.value, kind.label) for kind in (UploadKind.REVIEWS, UploadKind.STAFF)],
+    )
 
 
 class ColumnsForm(forms.Form):

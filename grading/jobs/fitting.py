@@ -8,7 +8,7 @@ from grading.actions.estimates import store_estimates
 from grading.classroom import CourseScores
 from grading.jobs.computing import compute
 from grading.jobs.runner import Run
-from grading.models import Course, Estimate
+from grading.models import Course, Estimate, Submission
 from mechanisms.course_fit import fit_assignments
 
 SEED = 0
@@ -25,8 +25,16 @@ def fit_course(run: Run) -> dict[str, Any]:
     if scores.submission_ids:
         classroom = scores.prepare()
         submission_ids = scores.ids_of(classroom)
+        graded = Submission.objects.filter(assignment__course=course).graded().values_list("pk", flat=True)
         models = {str(assignment.pk): assignment.model for assignment in assignments}
-        parts, reviewers = compute(fit_assignments, classroom, models, seed=SEED, progress=run.progress)
+        parts, reviewers = compute(
+            fit_assignments,
+            classroom,
+            models,
+            np.isin(submission_ids, list(graded)),
+            seed=SEED,
+            progress=run.progress,
+        )
         estimates = [
             Estimate(
                 assignment_id=int(name),
@@ -34,6 +42,7 @@ def fit_course(run: Run) -> dict[str, Any]:
                 model=models[name],
                 seed=SEED,
                 submission_ids=np.ascontiguousarray(submission_ids[part.rows]).tobytes(),
+                leniency=part.leniency.astype("<f8").tobytes(),
                 belief=part.belief.to_bytes(),
                 graph=part.graph.to_bytes(),
                 offset=part.offset,

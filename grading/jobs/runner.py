@@ -77,24 +77,33 @@ class Run:
 
 
 def find(kind: str, subject: int) -> Job | None:
-    return Job.objects.filter(kind=kind, subject=subject).first()
+    return Job.objects.filter(kind=kind, subject=subject).defer("result").first()
 
 
 @transaction.atomic
-def request(kind: str, subject: int, course: Course | None) -> Job:
-    """Asks for a run. Any number of requests during a run lead to one more."""
+def request(
+    kind: str, subject: int, course: Course | None, arguments: Any = None, at_once: bool = True
+) -> Job:
+    """Asks for a run. Any number of requests during a run lead to one more.
+
+    Unless `at_once`, it waits a few seconds for the tick, so that a stream of changes shares one run.
+    """
     now = timezone.now()
-    job, is_new = Job.objects.select_for_update().get_or_create(
-        kind=kind, subject=subject, defaults={"course": course, "queued_at": now, "heartbeat_at": now}
+    job, is_new = (
+        Job.objects.select_for_update()
+        .defer("result")
+        .get_or_create(
+            kind=kind, subject=subject, defaults={"course": course, "queued_at": now, "heartbeat_at": now}
+        )
     )
-    was_pending = job.is_pending and not is_new
-    if not is_new:
-        job.requests += 1
-        if not was_pending:
-            job.state, job.progress, job.error, job.deaths = JobState.QUEUED, 0, "", 0
-            job.queued_at = job.heartbeat_at = now
-        job.save()
-    if not was_pending:
+    if is_new or not job.is_pending:
+        job.state, job.progress, job.error, job.deaths = JobState.QUEUED, 0, "", 0
+        job.queued_at = job.heartbeat_at = now
+    job.requests += 1
+    job.arguments = arguments or {}
+    job.is_urgent |= at_once
+    job.save()
+    if at_once and job.state == JobState.QUEUED:
         _prompt(job)
     return job
 
@@ -108,10 +117,10 @@ def run(job_id: int) -> None:
     with transaction.atomic():
         queued = Job.objects.filter(pk=job_id, state=JobState.QUEUED)
         if not queued.update(
-            state=JobState.RUNNING, run=F("run") + 1, progress=0, heartbeat_at=timezone.now()
+            state=JobState.RUNNING, run=F("run") + 1, is_urgent=False, progress=0, heartbeat_at=timezone.now()
         ):
             return
-        attempt = Run(Job.objects.get(pk=job_id))
+        attempt = Run(Job.objects.defer("result").get(pk=job_id))
     try:
         with attempt.heartbeat():
             result = import_string(settings.JOB_KINDS[attempt.job.kind]["handler"])(attempt)
@@ -127,6 +136,17 @@ def run(job_id: int) -> None:
         _finish(attempt, state=JobState.FAILED, error=cause)
     else:
         _finish(attempt, state=JobState.DONE, progress=1, result=result, deaths=0)
+
+
+def run_queued() -> None:
+    """Does the workers' job here and now, for callers that cannot go on without the results."""
+    while (
+        job_id := Job.objects.filter(state=JobState.QUEUED)
+        .order_by("pk")
+        .values_list("pk", flat=True)
+        .first()
+    ):
+        run(job_id)
 
 
 def revive(dead_after: timedelta = DEAD_AFTER) -> None:
@@ -153,13 +173,13 @@ def _finish(attempt: Run, **outcome: Any) -> None:
     course = Course.objects.filter(pk=job.course_id).first() if job.course_id else None
     if course:
         lock(course)
-    current = attempt.held().select_for_update().first()
+    current = attempt.held().select_for_update().defer("result").first()
     if current is None:
         return
     if current.requests != job.requests:
         outcome |= {"state": JobState.QUEUED, "error": "", "progress": 0, "queued_at": timezone.now()}
     attempt.held().update(heartbeat_at=timezone.now(), **outcome)
-    if outcome["state"] == JobState.QUEUED:
+    if outcome["state"] == JobState.QUEUED and (current.is_urgent or outcome.get("deaths")):
         _prompt(job)
     if course:
         announce(course)

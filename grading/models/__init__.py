@@ -1,31 +1,50 @@
 from grading.models.account import ApiToken, Installation, User
-from grading.models.assignment import Assignment
-from grading.models.course import Course, Invitation, Member, Role
-from grading.models.estimate import Estimate, UncertaintyPoint
+from grading.models.assignment import Assignment, Extension, Phase, Rubric, WorkFormat
+from grading.models.course import Conflict, Course, Department, Invitation, Member, Role
+from grading.models.estimate import Estimate, ReviewerScore, UncertaintyPoint
 from grading.models.event import Event
+from grading.models.grade import Appeal, Grade, GradeKind, GradeStatus, Override
 from grading.models.job import Job, JobState
-from grading.models.submission import Authorship, Check, Claim, Review, Submission
+from grading.models.message import Message
+from grading.models.review import Check, Claim, Rating, Review, ReviewState
+from grading.models.submission import Attachment, Authorship, Submission
 from grading.models.upload import Upload, UploadKind
 
 __all__ = [
     "ApiToken",
+    "Appeal",
     "Assignment",
+    "Attachment",
     "Authorship",
     "Check",
     "Claim",
+    "Conflict",
     "Course",
+    "Department",
     "Estimate",
     "Event",
+    "Extension",
+    "Grade",
+    "GradeKind",
+    "GradeStatus",
     "Installation",
     "Invitation",
     "Job",
     "JobState",
     "Member",
+    "Message",
+    "Override",
+    "Phase",
+    "Rating",
     "Review",
+    "ReviewState",
+    "ReviewerScore",
     "Role",
+    "Rubric",
     "Submission",
     "UncertaintyPoint",
     "Upload",
     "UploadKind",
     "User",
+    "WorkFormat",
 ]

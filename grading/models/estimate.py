@@ -1,8 +1,9 @@
-"""What the last fit found for an assignment."""
+"""What the last fit found."""
 
 from django.db import models
 
 from grading.models.assignment import Assignment
+from grading.models.course import Member
 
 
 class Estimate(models.Model):
@@ -13,6 +14,8 @@ class Estimate(models.Model):
     seed = models.IntegerField()
     # Row by row with the belief and the graph, as little-endian 64-bit integers.
     submission_ids = models.BinaryField()
+    # Likewise, as 64-bit floats: how generous each submission's reviewers are on average, in points.
+    leniency = models.BinaryField()
     belief = models.BinaryField()
     graph = models.BinaryField()
     offset = models.JSONField(null=True)
@@ -31,3 +34,16 @@ class UncertaintyPoint(models.Model):
     class Meta:
         ordering = ["checks"]
         constraints = [models.UniqueConstraint(fields=["assignment", "checks"], name="one_point_per_count")]
+
+
+class ReviewerScore(models.Model):
+    """A reviewer's meta-grade over the term so far. Bias and consistency are shares of a scale's width."""
+
+    member = models.OneToOneField(Member, models.CASCADE, related_name="reviewer_score")
+    score = models.FloatField()
+    meta_grade = models.FloatField()
+    reviews = models.PositiveIntegerField()
+    bias = models.FloatField()
+    consistency = models.FloatField()
+    constant = models.BooleanField()
+    hedged = models.BooleanField()

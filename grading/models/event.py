@@ -1,5 +1,6 @@
 """The append-only log of a course."""
 
+from django.core.serializers.json import DjangoJSONEncoder
 from django.db import models
 
 from grading.models.course import Course
@@ -16,7 +17,7 @@ class Event(models.Model):
     assignment_id = models.BigIntegerField(null=True, db_index=True)
     submission_id = models.BigIntegerField(null=True, db_index=True)
     member_id = models.BigIntegerField(null=True, db_index=True)
-    data = models.JSONField(default=dict)
+    data = models.JSONField(default=dict, encoder=DjangoJSONEncoder)
 
     class Meta:
         ordering = ["pk"]

@@ -18,9 +18,12 @@ class Job(models.Model):
     # The id of what the job is about; its kind says of which table.
     subject = models.PositiveBigIntegerField()
     course = models.ForeignKey(Course, models.CASCADE, null=True, related_name="jobs")
+    arguments = models.JSONField(default=dict)
     state = models.CharField(max_length=10, choices=JobState, default=JobState.QUEUED, db_index=True)
     # Requests that arrive during a run raise this, and are served by one more run.
-    requests = models.PositiveBigIntegerField(default=1)
+    requests = models.PositiveBigIntegerField(default=0)
+    # Whether any request since the last run began is one that someone is waiting for.
+    is_urgent = models.BooleanField(default=False)
     # Names the run that holds the job, so that a run given up for dead can write nothing.
     run = models.PositiveBigIntegerField(default=0)
     deaths = models.PositiveSmallIntegerField(default=0)

@@ -1,16 +1,37 @@
-"""A piece of work, and the peers' and staff's scores for it."""
+"""A piece of work, its authors and its files."""
+
+import uuid
 
 from django.db import models
 from django.urls import reverse
 
 from grading.models.assignment import Assignment
 from grading.models.course import Course, Member
+from grading.models.fields import new_label
+
+
+class SubmissionQuerySet(models.QuerySet["Submission"]):
+    def graded(self) -> "SubmissionQuerySet":
+        """The work that needs a grade: not calibration samples, nor that of students who have left."""
+        enrolled = Authorship.objects.filter(submission=models.OuterRef("pk"), member__is_active=True)
+        return self.filter(models.Exists(enrolled))
 
 
 class Submission(models.Model):
     assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="submissions")
-    label = models.CharField(max_length=254)
+    label = models.CharField(max_length=254, default=new_label)
     authors = models.ManyToManyField(Member, through="Authorship", related_name="submissions")
+    text = models.TextField(blank=True)
+    submitted_at = models.DateTimeField(null=True)
+    # A digest of the text and files, by which an author can show what they handed in.
+    receipt = models.CharField(max_length=64, blank=True)
+    # Until its deadline has passed it can be replaced, so nobody reviews or checks it.
+    is_final = models.BooleanField(default=True)
+    # A sample with a staff grade, on which students practise. It has no authors.
+    is_calibration = models.BooleanField(default=False)
+    staff_only = models.BooleanField(default=False)
+
+    objects = SubmissionQuerySet.as_manager()
 
     class Meta:
         constraints = [
@@ -39,52 +60,29 @@ class Authorship(models.Model):
         ]
 
 
-class Scoring(models.Model):
-    """What a peer's review and a staff check have in common."""
-
-    score = models.FloatField(null=True)
-    criterion_scores = models.JSONField(default=dict)
-
-    class Meta:
-        abstract = True
+def random_path(attachment: "Attachment", name: str) -> str:
+    key = uuid.uuid4().hex
+    return f"{key[:2]}/{key}"
 
 
-class ReviewQuerySet(models.QuerySet["Review"]):
-    def counted(self) -> "ReviewQuerySet":
-        """The reviews that grades rest on."""
-        return self.filter(score__isnull=False)
+class Attachment(models.Model):
+    """Authors and staff get the original. Reviewers get the copy without its name and metadata."""
 
-
-class Review(Scoring):
-    submission = models.ForeignKey(Submission, models.CASCADE, related_name="reviews")
-    reviewer = models.ForeignKey(Member, models.CASCADE, related_name="reviews")
-
-    objects = ReviewQuerySet.as_manager()
+    submission = models.ForeignKey(Submission, models.CASCADE, related_name="attachments")
+    name = models.CharField(max_length=255)
+    original = models.FileField(upload_to=random_path)
+    anonymous = models.FileField(upload_to=random_path)
+    size = models.PositiveIntegerField()
+    digest = models.CharField(max_length=64)
+    extension = models.CharField(max_length=20)
+    content_type = models.CharField(max_length=100)
+    kind = models.CharField(max_length=10)
+    pages = models.PositiveIntegerField()
+    text = models.TextField(blank=True)
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["submission", "reviewer"], name="one_review_per_pair")]
-
-
-class Check(Scoring):
-    """A staff member's own grade for a submission."""
-
-    submission = models.ForeignKey(Submission, models.CASCADE, related_name="checks")
-    # A member's identifier, or the name that an uploaded file gave.
-    marker = models.CharField(max_length=254)
-    checked_at = models.DateTimeField(auto_now=True)
-
-    class Meta:
-        constraints = [models.UniqueConstraint(fields=["submission", "marker"], name="one_check_per_marker")]
+        ordering = ["pk"]
 
     @property
     def course(self) -> Course:
         return self.submission.course
-
-
-class Claim(models.Model):
-    """Keeps a submission for the staff member who is checking it."""
-
-    submission = models.OneToOneField(Submission, models.CASCADE, related_name="claim")
-    member = models.ForeignKey(Member, models.CASCADE, related_name="claims")
-    reason = models.TextField()
-    claimed_at = models.DateTimeField(auto_now_add=True)

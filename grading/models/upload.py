@@ -10,6 +10,7 @@ from grading.models.course import Course
 class UploadKind(models.TextChoices):
     REVIEWS = "reviews", "Peer reviews"
     STAFF = "staff", "Staff grades"
+    ROSTER = "roster", "Roster"
 
 
 class Upload(models.Model):

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 import environ
 import platformdirs
 
-from grading.settings import offline
+from grading.settings import lms, offline
 from grading.settings.secret import stored_secret
 
 env = environ.Env()
@@ -36,7 +36,7 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.messages",
     "django.contrib.staticfiles",
-    "django.contrib.humanize",
+    "django.forms",
     "axes",
     "rest_framework",
     "drf_spectacular",
@@ -50,7 +50,7 @@ MIDDLEWARE = [
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
-    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "grading.middleware.security_policy",
     "grading.middleware.viewer_time_zone",
     "axes.middleware.AxesMiddleware",
 ]
@@ -75,7 +75,7 @@ SERVESTATIC_USE_FINDERS = True
 MEDIA_ROOT = DATA_DIR / "files"
 USE_I18N = False
 TIME_ZONE = "UTC"
-DATETIME_FORMAT = "D j M Y, H:i T"
+FORMAT_MODULE_PATH = "grading.formats"
 
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 DATABASES: dict[str, dict[str, Any]] = {
@@ -110,6 +110,14 @@ CHANNEL_LAYERS = {
     else {"BACKEND": "channels_redis.pubsub.RedisPubSubChannelLayer", "CONFIG": {"hosts": [REDIS_URL]}}
 }
 
+SENDS_MAIL = bool(env.str("EMAIL_URL", ""))
+if SENDS_MAIL:
+    vars().update(env.email_url("EMAIL_URL"))
+EMAIL_TIMEOUT = 20
+DEFAULT_FROM_EMAIL = env.str(
+    "SECONDMARK_MAIL_FROM", f"Secondmark <secondmark@{ALLOWED_HOSTS[-1] if PUBLIC_URL else 'localhost'}>"
+)
+
 AUTH_USER_MODEL = "grading.User"
 AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
 AUTH_PASSWORD_VALIDATORS = [
@@ -143,6 +151,11 @@ SPECTACULAR_SETTINGS = {
     "SERVE_INCLUDE_SCHEMA": False,
     "COMPONENT_SPLIT_REQUEST": True,
     "SCHEMA_PATH_PREFIX": "/api",
+    "ENUM_NAME_OVERRIDES": {
+        "GradeKind": "grading.models.GradeKind",
+        "ReviewState": "grading.models.ReviewState",
+        "JobState": "grading.models.JobState",
+    },
     "SWAGGER_UI_DIST": "SIDECAR",
     "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
 }
@@ -160,5 +173,16 @@ LOGGING = {
 JOB_KINDS = {
     "fit": {"queue": "fits", "handler": "grading.jobs.fitting.fit_course"},
     "evidence": {"queue": "analyses", "handler": "grading.jobs.evidence.gather_evidence"},
+    "metagrade": {"queue": "fits", "handler": "grading.jobs.metagrading.grade_reviewers"},
+    "metagrade-preview": {"queue": "analyses", "handler": "grading.jobs.metagrading.preview"},
+    "allocate": {"queue": "default", "handler": "grading.jobs.allocating.allocate_assignment"},
+    "mail": {"queue": "default", "handler": "grading.jobs.mailing.send_mail"},
 }
-TICK_STEPS = ["grading.jobs.runner.revive", "grading.actions.uploads.forget_old_uploads"]
+TICK_STEPS = [
+    "grading.jobs.runner.revive",
+    "grading.actions.phases.advance_all",
+    "grading.jobs.mailing.retry_mail",
+    "grading.actions.uploads.forget_old_uploads",
+]
+
+vars().update(lms.settings(env, vars()))

@@ -9,8 +9,14 @@ from django.template.context import Context
 from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
+from markdown_it import MarkdownIt
+
+from grading.views import base
 
 register = template.Library()
+
+# No HTML, and no images: loading one would tell its owner who is reading.
+_MARKDOWN = MarkdownIt("commonmark", {"html": False, "breaks": True}).enable("table").disable("image")
 
 
 @register.filter
@@ -22,8 +28,39 @@ def points(value: Any, signed: str = "") -> str:
 
 
 @register.filter
+def whole(value: float | None) -> str:
+    return "–" if value is None or math.isnan(value) else f"{value:.0f}"
+
+
+@register.filter
 def percent(share: float | None, decimals: int = 0) -> str:
-    return "–" if share is None or math.isnan(share) else f"{share:.{decimals}%}"
+    return "–" if share is None or math.isnan(share) else f"{share:z.{decimals}%}".replace("-", "−")
+
+
+@register.filter
+def markdown(text: str) -> SafeString:
+    return SafeString(_MARKDOWN.render(text))
+
+
+@register.filter
+def mark(grade: Any) -> str:
+    """A grade's points, or else its status."""
+    if not grade:
+        return "–"
+    status, value = (
+        (grade["status"], grade["points"]) if isinstance(grade, dict) else (grade.status, grade.points)
+    )
+    return status.capitalize() if value is None else points(value)
+
+
+@register.filter
+def upto(count: int) -> range:
+    return range(1, count + 1)
+
+
+@register.simple_tag
+def sends_mail() -> bool:
+    return settings.SENDS_MAIL
 
 
 @register.simple_tag
@@ -78,4 +115,4 @@ def action(
 
 @register.simple_tag(takes_context=True)
 def public_url(context: Context, path: str) -> str:
-    return settings.PUBLIC_URL + path if settings.PUBLIC_URL else context["request"].build_absolute_uri(path)
+    return base.public_url(context["request"], path)

@@ -28,7 +28,8 @@ def join(request: Request, token: str) -> HttpResponse:
     invitation = Invitation.valid().filter(token=token).first()
     if invitation is None:
         return render(request, "accounts/join.html", {"title": "This link no longer works"}, status=404)
-    form = (forms.Form if request.user.is_authenticated else SignUpForm)(**posted(request))
+    listed = {"name": invitation.member.name, "email": invitation.member.email} if invitation.member else {}
+    form = (forms.Form if request.user.is_authenticated else SignUpForm)(**posted(request), initial=listed)
 
     def accept(**_: Any) -> Any:
         user = form.new_user() if isinstance(form, SignUpForm) else request.user

@@ -1,9 +1,11 @@
 """What all pages share: fetching with authorisation, forms that call actions, and paging."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import wraps
 from typing import Any
 
+import pandas as pd
+from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import ValidationError
@@ -110,8 +112,19 @@ def paged(request: HttpRequest, items: Any) -> Page:
     return Paginator(items, PAGE_SIZE).get_page(request.GET.get("page"))
 
 
-def search_text(request: HttpRequest) -> str:
-    return request.GET.get("q", "").replace("\0", "").strip()[:200]
+def sorted_by(request: HttpRequest, table: pd.DataFrame, keys: Sequence[str]) -> tuple[str, pd.DataFrame]:
+    """The order that the address asks for, or else the first of `keys`, and the table in that order."""
+    sort = request.GET.get("sort", "")
+    sort = sort if sort.removeprefix("-") in keys else keys[0]
+    return sort, table.sort_values(sort.removeprefix("-"), ascending=not sort.startswith("-"), kind="stable")
+
+
+def public_url(request: HttpRequest, path: str) -> str:
+    return settings.PUBLIC_URL + path if settings.PUBLIC_URL else request.build_absolute_uri(path)
+
+
+def search_text(request: HttpRequest, name: str = "q") -> str:
+    return request.GET.get(name, "").replace("\0", "").strip()[:200]
 
 
 def csv_download(text: str, name: str) -> HttpResponse:

@@ -2,14 +2,17 @@
 
 from copy import copy
 from functools import partial
+from typing import Any
 
 from django.contrib.auth.decorators import login_required
+from django.db.models import Prefetch
 from django.http import HttpResponse
 
-from grading import access
+from grading import access, visibility
 from grading.actions import courses
+from grading.deadlines import Deadlines
 from grading.forms.courses import CourseForm
-from grading.models import Course
+from grading.models import Assignment, Course, Member
 from grading.views.base import Request, form_page, page_of, posted, show
 
 
@@ -27,7 +30,19 @@ def create(request: Request) -> HttpResponse:
 
 @page_of(Course, access.EVERYONE)
 def overview(request: Request, course: Course) -> HttpResponse:
-    return show(request, "courses/course.html", assignments=course.assignments.all())
+    member = request.member
+    assignments = visibility.assignments(member).prefetch_related(
+        Prefetch("extensions", member.extensions.all())
+    )
+    rows = [(assignment, _own_deadlines(member, assignment)) for assignment in assignments]
+    return show(
+        request, "courses/course.html", rows=rows, has_released=any(each.released_at for each in assignments)
+    )
+
+
+def _own_deadlines(member: Member, assignment: Assignment) -> dict[str, Any]:
+    deadlines = Deadlines(assignment)
+    return {"submission": deadlines.submission([member.pk]), "review": deadlines.review(member.pk)}
 
 
 @page_of(Course, access.INSTRUCTORS)

@@ -12,13 +12,13 @@ from gradefiles import to_csv
 from grading import access
 from grading.actions import estimates
 from grading.exports import grades_table
-from grading.forms.scoring import CheckForm
+from grading.forms.scoring import TotalForm
 from grading.jobs import runner
 from grading.models import Assignment, Authorship, Claim, Course, Review
 from grading.supervision import Supervision, open_claims
 from grading.templatetags.secondmark import points
 from grading.views import live_charts
-from grading.views.base import Request, button_of, csv_download, page_of, paged, search_text, show
+from grading.views.base import Request, button_of, csv_download, page_of, paged, search_text, show, sorted_by
 
 SORT_KEYS = ("label", "grade", "sd", "peer_mean", "staff_graded")
 
@@ -32,10 +32,9 @@ def live(request: Request, assignment: Assignment) -> HttpResponse:
         claim.submission_id: claim for claim in open_claims(assignment).select_related("member", "submission")
     }
     own = next((claim for claim in claims.values() if claim.member_id == request.member.pk), None)
-    sort = request.GET.get("sort", "")
-    sort = sort if sort.removeprefix("-") in SORT_KEYS else "label"
-    table = _matching(assignment, supervision.table, search_text(request))
-    table = table.sort_values(sort.removeprefix("-"), ascending=not sort.startswith("-"), kind="stable")
+    sort, table = sorted_by(
+        request, _matching(assignment, supervision.table, search_text(request)), SORT_KEYS
+    )
     page = paged(request, table)
     return show(
         request,
@@ -46,7 +45,7 @@ def live(request: Request, assignment: Assignment) -> HttpResponse:
         total=len(supervision.table),
         job=job,
         claim=own,
-        check_form=CheckForm(assignment=assignment),
+        check_form=TotalForm(assignment=assignment),
         suggestion=None if own else supervision.suggestion(request.member),
         curve=live_charts.uncertainty_curve(supervision),
         grades_chart=live_charts.grades_chart(supervision, supervision.table),
@@ -100,7 +99,9 @@ def _rows(
     return [
         row
         | {
-            "authors": ", ".join(filter(None, names[row["id"]])),
+            "authors": ""
+            if own and own.submission_id == row["id"]
+            else ", ".join(filter(None, names[row["id"]])),
             "peers": ", ".join(map(points, scores[row["id"]])),
             "strip": live_charts.strip(row, scores[row["id"]], assignment.scale),
             "holder": claims[row["id"]].member if row["id"] in claims else None,

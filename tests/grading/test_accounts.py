@@ -62,3 +62,13 @@ def test_the_demos_database_cannot_serve_real_courses(db):
     claim_installation(as_demo=True)
     with pytest.raises(InputError, match="holds the demo"):
         claim_installation(as_demo=False)
+
+
+def test_a_forgotten_password_is_reset_by_mail(db, client, settings, mailoutbox):
+    sign_up(accounts.invite_first_admin(), "admin@example.edu")
+    assert client.get("/password/forgot").status_code == 404
+    settings.SENDS_MAIL = True
+    client.post("/password/forgot", {"email": "admin@example.edu"})
+    form = client.get(mailoutbox[0].body.split("testserver")[1].split()[0]).url
+    client.post(form, {"new_password1": "another long one", "new_password2": "another long one"})
+    assert User.objects.get().check_password("another long one")

@@ -20,7 +20,7 @@ def next_step(run):
 
 @pytest.fixture
 def ask(settings, course):
-    settings.JOB_KINDS = {"fit": {"queue": "fits", "handler": f"{__name__}.next_step"}}
+    settings.JOB_KINDS = settings.JOB_KINDS | {"fit": {"queue": "fits", "handler": f"{__name__}.next_step"}}
     steps.clear()
     return lambda: runner.request("fit", course.pk, course)
 

@@ -25,7 +25,9 @@ def confirm(instructor, page):
 
 
 def scores(assignment):
-    return sorted(Review.objects.filter(submission__assignment=assignment).values_list("score", flat=True))
+    return sorted(
+        Review.objects.counted().filter(submission__assignment=assignment).values_list("score", flat=True)
+    )
 
 
 @pytest.mark.parametrize(

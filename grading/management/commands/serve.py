@@ -13,6 +13,7 @@ from django.core.management import BaseCommand, CommandError, call_command
 from django.db import OperationalError, connections
 from django.urls import reverse
 
+from gradefiles import work
 from grading.actions.accounts import invite_first_admin
 from grading.actions.installation import claim_installation
 from grading.demo.entrance import ROLES
@@ -42,9 +43,11 @@ class Command(BaseCommand):
         except (InputError, OperationalError) as error:
             raise CommandError(error) from error
         if settings.DEMO:
+            self.stderr.write("Setting up the demo…", style_func=str)
             seed_demo()
         if settings.EMBEDDED:
             start_embedded_workers()
+        work.warm_up()
         self._greet(listener)
         connections.close_all()
         config = uvicorn.Config(

@@ -19,7 +19,8 @@ function swap(region, fresh) {
 async function refresh() {
   if (refreshing || shown >= wanted) return;
   refreshing = true;
-  let pause = 0;
+  const began = performance.now();
+  let pause;
   try {
     const response = await fetch(location.href, { headers: { "X-Live-Refresh": "1" } });
     const page = new DOMParser().parseFromString(await response.text(), "text/html");
@@ -32,6 +33,8 @@ async function refresh() {
       if (replacement) swap(region, replacement);
     }
     shown = root.dataset.revision = Number(fresh.dataset.revision);
+    // In a stream of changes, one page takes only part of the server's time.
+    pause = Math.max(performance.now() - began, root.dataset.pace ?? 0);
   } catch {
     pause = 3000;
   }

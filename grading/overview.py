@@ -1,0 +1,27 @@
+"""A student's whole view of an assignment, put together from what `visibility` allows."""
+
+from grading import visibility
+from grading.actions.submissions import may_submit, team_of
+from grading.deadlines import Deadlines
+from grading.models import Assignment, Member
+
+
+def overview_for(student: Member, assignment: Assignment) -> visibility.Seen:
+    """An unsaved student stands for one who has done nothing yet."""
+    deadlines = Deadlines(assignment)
+    submission = visibility.own_submission(student, assignment)
+    team = team_of(student, assignment) if student.pk else []
+    return {
+        "phase": assignment.phase,
+        "submission_deadline": deadlines.submission(team),
+        "review_deadline": deadlines.review(student.pk),
+        "may_submit": may_submit(student, deadlines, submission) if student.pk else assignment.collects_work,
+        "submission": visibility.receipt(submission, deadlines)
+        if submission and assignment.collects_work
+        else None,
+        "reviews": visibility.reviews_to_do(student, deadlines),
+        "samples": visibility.samples_to_practise(student, assignment),
+        "grades": visibility.grades(student, deadlines),
+        "feedback": visibility.feedback(student, assignment),
+        "messages": visibility.messages(student, assignment),
+    }

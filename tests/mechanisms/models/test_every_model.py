@@ -57,8 +57,8 @@ def test_three_students_keep_their_order(model):
 
 @pytest.mark.parametrize("score", [7, 10])
 def test_identical_scores_give_that_grade(model, score):
-    grade = sane_fit(model, everyone_reviews(dict.fromkeys("abcdef", score))).grades.grade
-    assert grade.tolist() == pytest.approx([score] * 6, abs=0.5)
+    grade = sane_fit(model, everyone_reviews(dict.fromkeys("abcd", score))).grades.grade
+    assert grade.tolist() == pytest.approx([score] * 4, abs=0.5)
 
 
 def test_one_review_each_still_ranks_the_class(model):
@@ -97,6 +97,8 @@ def test_a_class_that_only_staff_have_graded_needs_no_fit(model):
 def test_each_assignment_may_have_its_own_scale(model):
     small = everyone_reviews({"a": -1, "b": 0, "c": 2, "d": 1})
     large = everyone_reviews({"a": 118, "b": 113, "c": 108, "d": 114}).assign(assignment="a2")
+    large["score"] += [-2, 0, 2] * 4
+    small["score"] += [1, 0, 0] * 2 + [-1, 0, 0] * 2
     fit = sane_fit(model, pd.concat([small, large]), scale={"a1": (-2, 2), "a2": (100, 120)})
     assert fit.grades.grade[0] < fit.grades.grade[2]
     assert fit.grades.grade[4] > fit.grades.grade[6] > 105

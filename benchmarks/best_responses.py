@@ -84,7 +84,10 @@ class Search:
             gains = []
             for term, before in zip(self.terms, self.truthful, strict=True):
                 after = BALANCED.scores(term.playing(strategy, few).reports, self.options)
-                gains.append(np.sum(before[:, None] > before[few]) - np.sum(before[:, None] > after[few]))
+                gains.append(
+                    np.count_nonzero(before[:, None] > before[few])
+                    - np.count_nonzero(before[:, None] > after[few])
+                )
             self.known[strategy.name] = float(np.mean(gains)) / len(few)
         return self.known[strategy.name]
 

@@ -1,6 +1,6 @@
 """How well each mechanism measures reviewers, and what a student gains by gaming it.
 
-Run `python -m benchmarks.incentives [tradeoff|balanced|responses|skipping|classes]`.
+Run `python -m benchmarks.incentives [tradeoff|balanced|responses|short_terms|flags|skipping|classes]`.
 """
 
 import sys
@@ -9,7 +9,7 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from benchmarks.best_responses import responses
+from benchmarks.best_responses import BALANCED, responses
 from mechanisms.classroom import Classroom, prepare
 from mechanisms.errors import InputError
 from mechanisms.metagrading import (
@@ -62,40 +62,79 @@ def gains(
 
 
 def tradeoff() -> pd.DataFrame:
-    """Every mechanism on 90 semesters of 100 students and 10 assignments: tau, and mean rank gains."""
+    """Every mechanism on 45 semesters: tau, and the mean rank gain of hedging and of the best listed strategy.
+
+    `fix-bias` is left out, since it makes reports better.
+    """
     rows = {}
     for mechanism in MECHANISMS:
-        terms = semesters(90, clustered=mechanism.name == "dmi")
-        row = {}
+        terms = semesters(45, clustered=mechanism.name == "dmi")
+        row: dict[tuple[str, str], object] = {}
         for name, options in (("error", Options(False)), ("effort", Options(True))):
-            by_strategy = pd.Series(
-                {
-                    s.name: gains(mechanism, options, s, terms, 2)["gain"].mean()
-                    for s in DEVIATIONS
-                    if s.name != "fix-bias"
-                }
-            )
-            row |= {
-                (name, "tau"): round(taus(mechanism, options, terms).mean(), 2),
-                (name, "hedge"): round(by_strategy["hedge"]),
-                (name, "best"): f"{by_strategy.max():+.0f} {by_strategy.idxmax()}",
-            }
+            if name == "error" or mechanism.corrects_bias:
+                gaming = (strategy for strategy in DEVIATIONS if strategy.name != "fix-bias")
+                gain = pd.Series(
+                    {s.name: gains(mechanism, options, s, terms, 2)["gain"].mean() for s in gaming}
+                )
+            row[name, "tau"] = round(taus(mechanism, options, terms).mean(), 2)
+            row[name, "hedge"] = round(gain["hedge"])
+            row[name, "best"] = f"{gain.max():+.0f} {gain.idxmax()}"
         rows[mechanism.name] = row
     return pd.DataFrame(rows).T
 
 
 def balanced() -> pd.DataFrame:
     """`balanced` on 540 semesters: tau, and each strategy's rank gain by the number of strategic classmates."""
-    mechanism, terms, rows = MECHANISMS["balanced"], semesters(540), {}
+    terms, rows = semesters(540), {}
     for correction in (False, True):
         options = Options(correction)
-        found = taus(mechanism, options, terms)
+        found = taus(BALANCED, options, terms)
         print(f"bias correction {correction}: tau {found.mean():.3f} ± {found.sem():.3f}")
         for strategy in DEVIATIONS:
-            table = gains(mechanism, options, strategy, terms, 4)
+            table = gains(BALANCED, options, strategy, terms, 4)
             summary = {"mean": table["gain"].mean(), "se": table["gain"].sem()}
             rows[correction, strategy.name] = summary | table.groupby("classmates")["gain"].mean().to_dict()
     return pd.DataFrame(rows).T.round(1)
+
+
+def flags() -> pd.DataFrame:
+    """Per cent of reviewers flagged, and their mean grade, when ten of 100 play a strategy, in 60 semesters."""
+    rows = {}
+    for name in ("truthful", "mild-hedge", "hedge", "revert-to-prior", "all-tens"):
+        players = 100 if name == "truthful" else 10
+        played = (term.playing(STRATEGIES[name], np.arange(players)) for term in semesters(60))
+        table = pd.concat(
+            metagrade_classroom(prepare(term.table(), None, (0, 10)))[:players] for term in played
+        )
+        rows[name] = {
+            "grade": table["meta_grade"].mean(),
+            "1% grade": table["meta_grade"].quantile(0.01),
+        } | dict(100 * table[["constant", "hedged"]].mean())
+    return pd.DataFrame(rows).T.round(1)
+
+
+def short_terms() -> pd.DataFrame:
+    """The rank gain of hedging beside ten who do the same, by the length of the term, in 60 semesters."""
+    rows = {}
+    for assignments in (1, 2, 3, 5, 10):
+        terms = semesters(60, assignments)
+        rows[f"{4 * assignments} reviews"] = {
+            strategy.name: np.mean(
+                [
+                    rank_gains(
+                        term.playing(strategy, np.arange(10)), BALANCED, Options(), strategy, range(96, 100)
+                    )
+                    for term in terms
+                ]
+            )
+            for strategy in (
+                STRATEGIES["hedge"],
+                STRATEGIES["mild-hedge"],
+                STRATEGIES["revert-to-prior"],
+                STRATEGIES["all-tens"],
+            )
+        }
+    return pd.DataFrame(rows).T.round()
 
 
 def skipping() -> pd.DataFrame:
@@ -160,7 +199,7 @@ def classes() -> pd.DataFrame:
 
 if __name__ == "__main__":
     parts: dict[str, Callable[[], pd.DataFrame]] = {
-        part.__name__: part for part in (tradeoff, balanced, responses, skipping, classes)
+        part.__name__: part for part in (tradeoff, balanced, responses, short_terms, flags, skipping, classes)
     }
     for name in sys.argv[1:] or parts:
         print(parts[name].__doc__, parts[name]().to_string(), sep="\n", end="\n\n")

@@ -66,7 +66,7 @@ def command() -> pd.DataFrame:
     """Seconds from start to exit. The baseline is a pandas script that only averages the scores."""
     rows = {}
     with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "reviews.csv"
+        path = str(Path(folder) / "reviews.csv")
         for students in (500, 25_000):
             reviews_of(students).to_csv(path, index=False)
             rows[students] = {

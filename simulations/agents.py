@@ -79,7 +79,7 @@ def simulate_semester(
         effort = 2 * (1 - rng.random(students))
         draws = 1 + rng.poisson(effort[grader])
     else:
-        effort = (ACTIVE_DRAWS - 1.0) * (rng.permutation(students) < active)
+        effort = np.where(rng.permutation(students) < active, ACTIVE_DRAWS - 1.0, 0.0)
         draws = 1 + effort[grader].astype(int)
     true_grade = truth[submission]
     chance = np.clip((true_grade + bias[grader]) / TOP, 0, 1)

@@ -74,7 +74,7 @@ def _pay(reports: Reports, options: Options) -> np.ndarray:
 BALANCED = Mechanism(
     "balanced",
     "Balanced",
-    "Measures accuracy well and makes hedged or constant scores lose; it needs a dozen reviews each to see hedging.",
+    "Measures accuracy well and makes hedging lose, but needs 12 to 20 reviews from each student to see it.",
     _pay,
     corrects_bias=True,
 )

@@ -16,6 +16,9 @@ FORGIVEN_BEYOND = 2.5
 _STAFF_WEIGHT = 2.0
 _TYPICAL_REVIEWS = 1.0  # added to everybody's, so that a few reviews decide little
 _USUAL_NOISE_REVIEWS = 6
+_UNSEEN_SHARE = (
+    0.25  # differences in the work that the reference cannot see are mostly not held against anybody
+)
 _FEWEST_TO_FLAG = 6
 _TINY = 1e-9
 
@@ -68,7 +71,7 @@ def profile_of(reports: Reports, priors: Mapping[str, float]) -> Profile:
     slope_error = np.sqrt(unexplained * (mean(weight * quality**2) + _TINY) / (evidence + _TINY)) / leverage
 
     # Equal scores are no fault in one who was dealt equal work.
-    dealt = graders.mean(graders.centred(quality) ** 2 + reference.variance) + _TINY
+    dealt = graders.mean(graders.centred(quality) ** 2 + _UNSEEN_SHARE * reference.variance) + _TINY
     steepest = np.sqrt(reference.variation / np.minimum(dealt, reference.grade_variance))
     # The reference's own error adds to the misses of one who follows the work, and hides those of one who does not.
     inflation = doubt * (2 * np.minimum(steepest, 1) - 1)

@@ -96,8 +96,8 @@ def _most_variation(reports: Reports) -> np.ndarray:
     freedom = np.maximum(graders.counts - 1, 1)
     # Wilson and Hilferty's approximation to the 5% point of chi-squared.
     quantile = freedom * (1 - 2 / (9 * freedom) - 1.645 * np.sqrt(2 / (9 * freedom))) ** 3
-    # A few equal scores on a coarse scale prove little, so one point's difference is taken as given.
-    own = (squares + 1) / quantile
+    # A few equal scores on a coarse scale prove little, so half a point's deviation is taken as given.
+    own = (squares + 0.25) / quantile
     return np.minimum(own, (4 * np.sum(deviation**2) + 1) / len(deviation))
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 from mechanisms.classroom import Classroom
 from mechanisms.models.published.biases import Biases
 from mechanisms.models.published.edges import Edges, staff_grades
-from mechanisms.models.published.grades import Grades, log_prior_of_means
+from mechanisms.models.published.grades import Grades
 from mechanisms.models.published.hyperparameters import Chains, Hyperparameter
 from mechanisms.models.published.panel import Panel
 from mechanisms.models.published.sampler import MakeBiases, Sampler, add
@@ -20,6 +20,8 @@ LEAST_PRECISION = 1.0
 
 LEAST_SHARE = 0.25
 """A learnt line stops at this share of the typical precision, or it would serve to discard outliers."""
+
+_ROUGH_PRECISION = 15  # What one score tells of mu_s, to size a bracket.
 
 
 def own_rows(classroom: Classroom, edges: Edges) -> tuple[np.ndarray, np.ndarray]:
@@ -124,6 +126,10 @@ class CompetenceSampler(Sampler):
         self.line = Competence(edges, own_row, grades, chains)
         super().__init__(grades, [Panel(edges, grades, biases(edges, chains), self.line)])
         self.batches = _batches(edges.submission, own_row, grades.free, chains.count)
+        scores = np.bincount(
+            np.append(edges.assignment, assignment_of[grades.pinned]), minlength=grades.assignments.size
+        )
+        self._mu_bracket = 6 / np.sqrt(grades.mu_precision + _ROUGH_PRECISION * scores)
         if absent:
             outsiders = len(np.unique(edges.grader[own_row >= len(classroom.authors)]))
             self.notices = (
@@ -197,8 +203,8 @@ class CompetenceSampler(Sampler):
             grades.mu = slice_step(
                 self.rng,
                 grades.mu,
-                lambda mu: log_likelihood(mu, grades.tau.value) + log_prior_of_means(mu),
-                1 / np.sqrt(grades.assignments.counts + 1),
+                lambda mu: log_likelihood(mu, grades.tau.value) + grades.log_prior_of_means(mu),
+                self._mu_bracket,
             )
         grades.value = towed(grades.mu, grades.tau.value)
 

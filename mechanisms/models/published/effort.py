@@ -8,8 +8,13 @@ import scipy
 from mechanisms.classroom import Classroom
 from mechanisms.models.published.biases import Biases
 from mechanisms.models.published.edges import Edges
-from mechanisms.models.published.grades import Grades, log_prior_of_means
-from mechanisms.models.published.hyperparameters import Chains, Hyperparameter, staff_priors
+from mechanisms.models.published.grades import Grades
+from mechanisms.models.published.hyperparameters import (
+    ROUNDED_MEAN_GRADE_SD,
+    Chains,
+    Hyperparameter,
+    staff_priors,
+)
 from mechanisms.models.published.panel import Panel
 from mechanisms.models.published.reliabilities import Reliabilities
 from mechanisms.models.published.rounding import TINY, NormalOnInterval, rounding_intervals
@@ -126,7 +131,8 @@ class EffortSampler(Sampler):
     peers: RoundedPanel
 
     def __init__(self, classroom: Classroom, chains: Chains) -> None:
-        grades = Grades(classroom.assignment_of, np.full(len(classroom.authors), np.nan), chains)
+        none_known = np.full(len(classroom.authors), np.nan)
+        grades = Grades(classroom.assignment_of, none_known, chains, ROUNDED_MEAN_GRADE_SD)
         edges = Edges.of_peers(classroom)
         peers = RoundedPanel(classroom, edges, grades, chains)
         self.staff = []
@@ -202,7 +208,7 @@ class EffortSampler(Sampler):
             for panel in self.staff:
                 density += total(np.log(panel.with_effort(stretched(grades.value, by)).mass + TINY))
             density += sum(spread.prior.log_density(spread.free - 2 * by) for spread in spreads)
-            return density + total(by + log_prior_of_means(mu))
+            return density + total(by + grades.log_prior_of_means(mu))
 
         room = np.array([[(s.free - end) / 2 for end in s.prior.bounds] for s in spreads])
         bounds = room[:, 1].max(axis=0), room[:, 0].min(axis=0)

@@ -6,16 +6,13 @@ from mechanisms.models.published.hyperparameters import MEAN_GRADE, MEAN_GRADE_S
 from mechanisms.models.sampling.groups import Groups
 from mechanisms.models.sampling.steps import LogDensity, normal_step, tilted_normal_step, total
 
-_MEAN_PRECISION = MEAN_GRADE_SD**-2
 _TINY = 1e-300
 
 
-def log_prior_of_means(mu: np.ndarray) -> np.ndarray:
-    return -0.5 * _MEAN_PRECISION * (mu - MEAN_GRADE) ** 2
-
-
 class Grades:
-    def __init__(self, assignment_of: np.ndarray, known: np.ndarray, chains: Chains) -> None:
+    def __init__(
+        self, assignment_of: np.ndarray, known: np.ndarray, chains: Chains, mu_sd: float = MEAN_GRADE_SD
+    ) -> None:
         """`known` holds the grades that are observed exactly, and NaN for the others."""
         self.rng = chains.rng
         self.assignments = Groups(assignment_of, int(assignment_of.max()) + 1, chains.count)
@@ -23,6 +20,7 @@ class Grades:
         self.pinned = np.flatnonzero(~self.free)
         self.known = known[self.pinned]
         self.tau = Hyperparameter("tau_s", chains)
+        self.mu_precision = mu_sd**-2
         self.mu_learnt = "mu_s" not in chains.fixed
         self.mu = np.full((chains.count, self.assignments.size), chains.fixed.get("mu_s", MEAN_GRADE))
         # The rows whose distance from mu_s changes in a shift.
@@ -32,6 +30,9 @@ class Grades:
 
     def prior_mean(self) -> np.ndarray:
         return self.assignments.spread(self.mu)
+
+    def log_prior_of_means(self, mu: np.ndarray) -> np.ndarray:
+        return -0.5 * self.mu_precision * (mu - MEAN_GRADE) ** 2
 
     def draw(self, precision: np.ndarray, weighted_sum: np.ndarray, afresh: bool) -> None:
         """Draw every grade, given the total precision and the precision-weighted sum of its reviews."""
@@ -66,8 +67,8 @@ class Grades:
         self.tau.learn(log_likelihood)
         if self.mu_learnt:
             weight = np.broadcast_to(1 / (variance + 1 / self.tau.value), estimate.shape)
-            precision = self.assignments.sum(weight) + _MEAN_PRECISION
-            mean = (self.assignments.sum(weight * estimate) + _MEAN_PRECISION * MEAN_GRADE) / precision
+            precision = self.assignments.sum(weight) + self.mu_precision
+            mean = (self.assignments.sum(weight * estimate) + self.mu_precision * MEAN_GRADE) / precision
             self.mu = tilted_normal_step(self.rng, self.mu, mean, precision, tilt)
 
     def resistance(self) -> tuple[np.ndarray, np.ndarray]:
@@ -77,8 +78,8 @@ class Grades:
         if not self.mu_learnt:
             return precision, self.tau.value * gaps
         return (
-            precision + _MEAN_PRECISION * self.assignments.size,
-            _MEAN_PRECISION * total(MEAN_GRADE - self.mu) - self.tau.value * gaps,
+            precision + self.mu_precision * self.assignments.size,
+            self.mu_precision * total(MEAN_GRADE - self.mu) - self.tau.value * gaps,
         )
 
     def shifted(self, amount: np.ndarray) -> np.ndarray:

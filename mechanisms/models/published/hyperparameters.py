@@ -48,8 +48,11 @@ def _precision(typical_sd: float, spread: float = 1.5, least_sd: float = 1e-3) -
     return Hyperprior(-2 * math.log(typical_sd), spread, ceiling=-2 * math.log(least_sd))
 
 
-MEAN_GRADE, MEAN_GRADE_SD = 0.7, 0.25
-"""The normal prior of each assignment's mu_s."""
+MEAN_GRADE, MEAN_GRADE_SD = 0.7, 3.0
+"""The normal prior of each assignment's mu_s: nearly flat, or a shared bias would let it pull every grade."""
+
+ROUNDED_MEAN_GRADE_SD = 0.25
+"""PG_Z's is narrower, because a class of full marks sets its mean no upper limit."""
 
 HYPERPRIORS = {
     # Where most reviews tie at full marks, an unbounded tau_s gives the whole class one grade.

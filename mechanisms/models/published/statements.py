@@ -22,6 +22,7 @@ from mechanisms.models.published.hyperparameters import (
     HYPERPRIORS,
     MEAN_GRADE,
     MEAN_GRADE_SD,
+    ROUNDED_MEAN_GRADE_SD,
     SHARED_BIAS_PRECISION,
     staff_priors,
 )
@@ -78,7 +79,7 @@ def pgz(classroom: Classroom, fixed: Fixed) -> None:
     points. Staff are graders with priors of their own, who always make an effort."""
     edges = Edges.of_peers(classroom)
     cuts = (np.arange(_marks(classroom) + 2) - 0.5) / _marks(classroom)
-    mu = _means(classroom, fixed)
+    mu = _means(classroom, fixed, ROUNDED_MEAN_GRADE_SD)
     grade = sample("grade", _normal(mu[classroom.assignment_of], _hyper("tau_s", fixed)))
 
     def rounded(mean: Array, precision: ArrayLike) -> Array:
@@ -129,12 +130,10 @@ def _hyper(name: str, fixed: Fixed) -> Array:
     return free if prior.link == "identity" else jnp.exp(free) if prior.link == "log" else nn.sigmoid(free)
 
 
-def _means(classroom: Classroom, fixed: Fixed) -> Array:
+def _means(classroom: Classroom, fixed: Fixed, sd: float = MEAN_GRADE_SD) -> Array:
     if "mu_s" in fixed:
         return jnp.full(len(classroom.assignments), fixed["mu_s"])
-    return jnp.asarray(
-        sample("mu_s", dist.Normal(MEAN_GRADE, MEAN_GRADE_SD).expand([len(classroom.assignments)]))
-    )
+    return jnp.asarray(sample("mu_s", dist.Normal(MEAN_GRADE, sd).expand([len(classroom.assignments)])))
 
 
 def _grades_with_staff(classroom: Classroom, mean: Array, fixed: Fixed) -> Array:

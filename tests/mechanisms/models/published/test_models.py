@@ -65,6 +65,23 @@ def test_without_priors_the_unit_of_the_scale_does_not_matter(model):
     np.testing.assert_allclose(wide.reviewers.reliability * 40**2, plain.reviewers.reliability, rtol=0.1)
 
 
+@pytest.mark.parametrize("model", ["pg1-stb", "pg3-sb"])
+def test_a_shared_bias_leaves_the_class_where_its_peers_put_it_until_staff_say_otherwise(model):
+    reviews, truth = SOURCES["pg1"].simulate(students=10, assignments=4)
+    alone = estimate_grades(reviews, scale=(0, 50), model=model)
+    assert alone.grades.grade.mean() == pytest.approx(reviews.score.mean(), abs=0.5)
+    checked = estimate_grades(reviews, truth.assign(score=truth.score - 3)[::4], (0, 50), model)
+    assert checked.grades.grade.mean() == pytest.approx(truth.score.mean() - 3, abs=0.5)
+
+
+def test_an_assignment_without_reviews_does_not_hold_up_pg3():
+    reviews = SOURCES["pg3"].simulate(students=30, assignments=2).reviews
+    reviews.loc[reviews.assignment == "a001", "score"] = np.nan
+    fit = estimate_grades(reviews, model="pg3")
+    assert fit.converged
+    assert fit.grades.grade.isna().tolist() == [False] * 30 + [True] * 30
+
+
 def test_pg2_follows_biases_that_drift_where_pg1_cannot():
     reviews, truth = SOURCES["pg1"].simulate(students=60, assignments=6, reviews=5)
     time, person = (reviews[column].str[1:].astype(int) for column in ("assignment", "grader"))
@@ -161,9 +178,10 @@ def test_a_fit_that_cannot_converge_runs_longer_and_then_says_so(monkeypatch):
 
 def test_fitting_never_imports_jax(pytestconfig):
     script = (
-        "import sys; from benchmarks.simulated_classes import SOURCES; from mechanisms import estimate_grades;"
+        "import sys; from benchmarks.simulated_classes import PGZ, SOURCES;"
+        "from mechanisms import estimate_grades;"
         "reviews = SOURCES['pgz'].simulate(10).reviews;"
-        "[estimate_grades(reviews, model=name) for name in ('pg1', 'pg3', 'pgz', 'vancouver')];"
+        "[estimate_grades(reviews, model=name, priors=PGZ) for name in ('pg3', 'pgz', 'vancouver')];"
         "assert not {'jax', 'numpyro', 'scipy.stats'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], check=True, cwd=pytestconfig.rootpath)

@@ -14,9 +14,12 @@ from channels.security.websocket import WebsocketDenier  # noqa: E402
 from django.urls import path, re_path  # noqa: E402
 
 from grading.consumers import CourseConsumer  # noqa: E402
+from grading.operations.limits import limit_body  # noqa: E402
 
 sockets: list[Any] = [
     path("ws/courses/<int:pk>", CourseConsumer.as_asgi()),
     re_path("", WebsocketDenier.as_asgi()),
 ]
-application = ProtocolTypeRouter({"http": http, "websocket": AuthMiddlewareStack(URLRouter(sockets))})
+application = ProtocolTypeRouter(
+    {"http": limit_body(http), "websocket": AuthMiddlewareStack(URLRouter(sockets))}
+)

@@ -3,8 +3,9 @@
 import logging
 from typing import Any
 
-from celery.signals import worker_ready
+from celery.signals import task_postrun, worker_ready
 from django.conf import settings
+from django.db import close_old_connections
 from django.utils.module_loading import import_string
 
 from grading.celery import app
@@ -26,6 +27,11 @@ def tick() -> None:
             import_string(step)()
         except Exception:
             logger.exception("The tick step %s failed.", step)
+
+
+@task_postrun.connect
+def return_connections(**_: Any) -> None:
+    close_old_connections()
 
 
 @worker_ready.connect

@@ -34,6 +34,8 @@ def files_under(address: str, view: View) -> list[URLPattern]:
 urlpatterns = [
     path("", courses.home, name="home"),
     path("healthz", health.healthz),
+    path("readyz", health.readyz),
+    path("metrics", health.metrics),
     path("api/", include("grading.api.urls")),
     # Accounts
     path("login", auth.LoginView.as_view(form_class=SignInForm), name="login"),

@@ -1,6 +1,6 @@
 """A course with its people, in the test database."""
 
-import itertools
+import uuid
 from datetime import timedelta
 
 import numpy as np
@@ -16,11 +16,9 @@ from grading.jobs import runner
 from grading.models import Review, Role, User
 from grading.rubrics import Answers
 
-_numbers = itertools.count(1)
-
 
 def new_user(name="", **fields):
-    address = f"user{next(_numbers)}@example.edu"
+    address = f"user-{uuid.uuid4().hex[:8]}@example.edu"
     return User.objects.create_user(address, address, name=name or address.partition("@")[0], **fields)
 
 

@@ -1,5 +1,6 @@
 """A whole installation as real processes, embedded or on PostgreSQL and Redis."""
 
+import json
 import os
 import re
 import signal
@@ -13,18 +14,19 @@ import httpx
 
 from tests.services import Postgres, Redis, eventually, free_port
 
-COMMAND = [sys.executable, str(Path(__file__).resolve().parents[1] / "manage.py")]
+CHECKOUT = Path(__file__).resolve().parents[1]
+COMMAND = [sys.executable, str(CHECKOUT / "manage.py")]
 INHERITED_SETTINGS = ("DATABASE_URL", "REDIS_URL", "EMAIL_URL", "SECONDMARK_", "DJANGO_SETTINGS_MODULE")
 
 
 class Stack(ExitStack):
-    def __init__(self, production=False, demo=False, workers=2, command=COMMAND, **environment):
+    def __init__(self, production=False, demo=False, workers=2, command=COMMAND, starts=True, **environment):
         super().__init__()
         self.production, self.demo, self.workers, self.command = production, demo, workers, command
         self.environment = {
             k: v for k, v in os.environ.items() if not k.startswith(INHERITED_SETTINGS)
         } | environment
-        self.processes = {}
+        self.processes, self.starts = {}, starts
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
 
@@ -42,8 +44,9 @@ class Stack(ExitStack):
                     "REDIS_URL": self.redis.url,
                 }
             self.callback(lambda: [self.kill(name) for name in list(self.processes)])
-            self.start_web()
-            if self.production:
+            if self.starts:
+                self.start_web()
+            if self.starts and self.production:
                 self.start_worker()
                 self.start("scheduler")
         except BaseException:
@@ -51,10 +54,11 @@ class Stack(ExitStack):
             raise
         return self
 
-    def start(self, name, *options):
+    def start(self, command, *options, called=None):
+        name = called or command
         with (self.folder / f"{name}.log").open("a") as log:
             self.processes[name] = subprocess.Popen(
-                [*self.command, name, *options],
+                [*self.command, command, *options],
                 env=self.environment,
                 cwd=self.folder,
                 stdout=log,
@@ -62,8 +66,8 @@ class Stack(ExitStack):
                 start_new_session=True,
             )
 
-    def start_web(self):
-        self.start("serve", "--port", str(self.port), *(["--demo"] if self.demo else []))
+    def start_web(self, *options):
+        self.start("serve", "--port", str(self.port), *(["--demo"] if self.demo else []), *options)
 
         def is_ready():
             assert self.processes["serve"].poll() is None, self.log("serve")
@@ -94,6 +98,12 @@ class Stack(ExitStack):
     def python(self, code):
         """Runs Python inside this installation, with its models imported."""
         return self.run("shell", "--verbosity", "0", "--command", code)
+
+    def call(self, function, *arguments):
+        """Calls a function of the tests, given by its dotted name, inside this installation."""
+        found = f"__import__('pkgutil').resolve_name({function!r})"
+        code = f"import json, sys; sys.path.append({str(CHECKOUT)!r}); print(json.dumps({found}(*{arguments!r})))"
+        return json.loads(self.python(code).splitlines()[-1])
 
     @property
     def first_account_link(self):

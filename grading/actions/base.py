@@ -17,11 +17,15 @@ def lock(course: Course) -> None:
     course.revision, course.inputs_revision = locked.values_list("revision", "inputs_revision").get()
 
 
-def announce(course: Course) -> None:
-    """Tells the course's staff, on commit, that there is something new. Needs the lock."""
+def announce(course: Course, quietly: bool = False) -> None:
+    """Tells the course's staff, on commit, that there is something new. Needs the lock.
+
+    Students act by the thousand at a deadline, so their changes are left `quietly` for browsers to ask about.
+    """
     course.revision += 1
     Course.objects.filter(pk=course.pk).update(revision=course.revision)
-    live.send_on_commit(live.staff_of(course.pk), {"type": "changed", "revision": course.revision})
+    if not quietly:
+        live.send_on_commit(live.staff_of(course.pk), {"type": "changed", "revision": course.revision})
 
 
 @contextmanager
@@ -34,15 +38,14 @@ def changing(thing: Any, quietly: bool = False) -> Iterator[None]:
             fields=[field.attname for field in thing._meta.concrete_fields if not field.is_relation]
         )
         yield
-        if not quietly:
-            announce(course)
+        announce(course, quietly)
 
 
 @contextmanager
 def acting(actor: Member, thing: Any, roles: access.Roles) -> Iterator[None]:
     """`changing`, for a member whose role must allow it."""
     access.require(actor, thing.course, roles)
-    with changing(thing):
+    with changing(thing, quietly=not actor.is_staff):
         yield
 
 

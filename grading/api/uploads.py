@@ -16,7 +16,8 @@ class TableSerializer(serializers.Serializer):
     columns = serializers.JSONField(required=False, help_text='Headers for our columns: {"score": "Mark"}.')
 
     def validate_columns(self, value: Any) -> dict[str, str]:
-        return serializers.DictField(child=serializers.CharField(allow_blank=True)).run_validation(value)
+        columns = serializers.DictField(child=serializers.CharField(allow_blank=True)).run_validation(value)
+        return {serializers.SlugField().run_validation(name): header for name, header in columns.items()}
 
 
 class UploadSerializer(TableSerializer):

@@ -18,6 +18,7 @@ class CriterionForm(forms.Form):
     levels = text_area(
         "Levels",
         10_000,
+        rows=5,
         required=False,
         help_text="One a line: points, a name, and after a colon a description. For example, 4 Strong: every claim has evidence.",
     )

@@ -5,6 +5,7 @@ runs out of memory takes nothing else with it. `multiprocessing` is refused insi
 """
 
 import contextlib
+import logging
 import os
 import pickle
 import queue
@@ -15,6 +16,8 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from mechanisms.errors import InputError
+
+logger = logging.getLogger(__name__)
 
 Result = TypeVar("Result")
 
@@ -47,7 +50,10 @@ def compute(
     _idle.put(child)
     if reply[0] == "result":
         return reply[1]
-    raise InputError(reply[1]) if reply[0] == "refused" else RuntimeError(reply[1])
+    if reply[0] == "refused":
+        raise InputError(reply[1])
+    logger.error("A computation failed:\n%s", reply[1])
+    raise RuntimeError(function.__name__)
 
 
 def _borrow() -> subprocess.Popen[bytes]:
@@ -60,19 +66,20 @@ def _borrow() -> subprocess.Popen[bytes]:
 
 def _start() -> subprocess.Popen[bytes]:
     environment = os.environ | {"OPENBLAS_NUM_THREADS": "1", "PYTHONPATH": os.pathsep.join(sys.path)}
-    # Its own session keeps Ctrl-C from it. It ends when its parent's pipe closes.
+    # Its own process group keeps Ctrl-C from it. It ends when its parent's pipe closes.
     return subprocess.Popen(
         [sys.executable, "-P", "-m", __name__],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         env=environment,
-        start_new_session=True,
+        process_group=0,
     )
 
 
 def _serve() -> None:
     import mechanisms.estimate  # noqa: F401  Paid for before the first fit is asked for.
 
+    os.nice(10)  # Pages come first.
     replies, sys.stdout = sys.stdout.buffer, sys.stderr
 
     def reply(kind: str, value: Any) -> None:
@@ -87,8 +94,9 @@ def _serve() -> None:
             reply("refused", str(error))
         except BrokenPipeError:
             os._exit(0)
-        except Exception:
-            reply("failed", traceback.format_exc())
+        except Exception as error:
+            # The message could hold a student's data, so only the type and the place are passed on.
+            reply("failed", "".join([*traceback.format_tb(error.__traceback__), type(error).__name__]))
 
 
 if __name__ == "__main__":

@@ -29,8 +29,8 @@ def start_embedded_workers() -> None:
     computing.warm_up()
     # No other process has this broker, so whatever was running when it last stopped is dead.
     runner.revive(dead_after=timedelta(0))
-    # Two solo workers a queue: daemon threads, unlike a thread pool's, never hold up Ctrl-C.
-    for queue in QUEUES * 2:
+    # Three solo workers a queue: daemon threads, unlike a thread pool's, never hold up Ctrl-C.
+    for queue in QUEUES * 3:
         threading.Thread(target=_work, args=[queue], name=f"worker-{queue}", daemon=True).start()
     threading.Thread(target=keep_ticking, name="scheduler", daemon=True).start()
 

@@ -24,10 +24,10 @@ logger = logging.getLogger(__name__)
 
 TASK_NAME = "secondmark.run_job"
 HEARTBEAT_SECONDS = 2
-DEAD_AFTER = timedelta(seconds=20)
+DEAD_AFTER = timedelta(seconds=15)
 PROMPT_AGAIN_AFTER = timedelta(seconds=5)
 MOST_DEATHS = 3
-PROGRESS_SECONDS = 0.2
+PROGRESS_SECONDS = 0.3
 
 
 class Superseded(Exception):
@@ -121,6 +121,7 @@ def run(job_id: int) -> None:
         ):
             return
         attempt = Run(Job.objects.defer("result").get(pk=job_id))
+    began = time.monotonic()
     try:
         with attempt.heartbeat():
             result = import_string(settings.JOB_KINDS[attempt.job.kind]["handler"])(attempt)
@@ -135,7 +136,14 @@ def run(job_id: int) -> None:
         cause = f"An unexpected error ({type(error).__name__}) stopped it. The server's log has the details."
         _finish(attempt, state=JobState.FAILED, error=cause)
     else:
-        _finish(attempt, state=JobState.DONE, progress=1, result=result, deaths=0)
+        _finish(
+            attempt,
+            state=JobState.DONE,
+            progress=1,
+            result=result,
+            deaths=0,
+            seconds=time.monotonic() - began,
+        )
 
 
 def run_queued() -> None:

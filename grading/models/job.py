@@ -30,6 +30,8 @@ class Job(models.Model):
     progress = models.FloatField(default=0)
     error = models.TextField(blank=True)
     result = models.JSONField(null=True)
+    # How long the last run took.
+    seconds = models.FloatField(null=True)
     queued_at = models.DateTimeField()
     heartbeat_at = models.DateTimeField()
 

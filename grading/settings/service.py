@@ -1,5 +1,6 @@
 """Settings for the service. Embedded and production installations differ here and nowhere else."""
 
+import re
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -27,6 +28,17 @@ if PUBLIC_URL:
     ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname or "")
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_URL.startswith("https://")
+IS_PUBLIC = not re.fullmatch(
+    r"(.+\.)?localhost|127(\.\d+){3}|::1", urlsplit(PUBLIC_URL).hostname or "localhost"
+)
+TRUSTED_PROXIES = env.list("SECONDMARK_TRUSTED_PROXIES", default=["127.0.0.1", "::1"])
+METRICS_TOKEN = env.str("SECONDMARK_METRICS_TOKEN", "")
+METRIC_SOURCES = ["grading.operations.metrics.job_metrics"]
+SECURE_SSL_REDIRECT = SECURE_HSTS_INCLUDE_SUBDOMAINS = IS_PUBLIC
+SECURE_REDIRECT_EXEMPT = ["^(healthz|readyz|metrics)$"]
+SECURE_HSTS_SECONDS = 365 * 24 * 3600 if IS_PUBLIC else 0
+# Our own policy decides framing for each request, and preloading is for a university to choose for its domain.
+SILENCED_SYSTEM_CHECKS = ["security.W002", "security.W021"]
 
 INSTALLED_APPS = [
     "grading",
@@ -45,6 +57,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "servestatic.middleware.ServeStaticMiddleware",
+    "grading.operations.logs.log_requests",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -73,6 +86,13 @@ FORM_RENDERER = "grading.forms.base.Renderer"
 STATIC_URL = "/static/"
 SERVESTATIC_USE_FINDERS = True
 MEDIA_ROOT = DATA_DIR / "files"
+S3_BUCKET = env.str("SECONDMARK_S3_BUCKET", "")
+STORAGES = {
+    "default": {"BACKEND": "storages.backends.s3.S3Storage", "OPTIONS": {"bucket_name": S3_BUCKET}}
+    if S3_BUCKET
+    else {"BACKEND": "grading.operations.storage.DurableStorage"},
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
 USE_I18N = False
 TIME_ZONE = "UTC"
 FORMAT_MODULE_PATH = "grading.formats"
@@ -90,12 +110,16 @@ if "sqlite" in DATABASES["default"]["ENGINE"]:
         "timeout": 60,
         "init_command": "PRAGMA journal_mode=WAL",
     }
+else:
+    # Each request has a thread of its own, so without a pool each would open a connection.
+    DATABASES["default"]["CONN_HEALTH_CHECKS"] = True
+    DATABASES["default"].setdefault("OPTIONS", {})["pool"] = {"min_size": 1, "max_size": 16, "timeout": 10}
 
 REDIS_URL = env.str("REDIS_URL", "")
 EMBEDDED = not REDIS_URL
 CELERY_BROKER_URL = REDIS_URL or "memory://localhost"
 CELERY_BROKER_TRANSPORT_OPTIONS = (
-    {"polling_interval": 0.02} if EMBEDDED else {"socket_connect_timeout": 2, "max_retries": 0}
+    {"polling_interval": 0.05} if EMBEDDED else {"socket_connect_timeout": 2, "max_retries": 0}
 )
 CELERY_TASK_IGNORE_RESULT = True
 # A lost message only delays a job until the next tick, so a request never waits for the broker.
@@ -110,7 +134,8 @@ CHANNEL_LAYERS = {
     else {"BACKEND": "channels_redis.pubsub.RedisPubSubChannelLayer", "CONFIG": {"hosts": [REDIS_URL]}}
 }
 
-SENDS_MAIL = bool(env.str("EMAIL_URL", ""))
+MAIL_URL = env.str("EMAIL_URL", "")
+SENDS_MAIL = bool(MAIL_URL)
 if SENDS_MAIL:
     vars().update(env.email_url("EMAIL_URL"))
 EMAIL_TIMEOUT = 20
@@ -142,6 +167,9 @@ REST_FRAMEWORK = {
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_PAGINATION_CLASS": "grading.api.pagination.Pagination",
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "DEFAULT_THROTTLE_CLASSES": ["rest_framework.throttling.UserRateThrottle"],
+    "DEFAULT_THROTTLE_RATES": {"user": env.str("SECONDMARK_API_RATE", "3000/minute")},
+    "NUM_PROXIES": 0,
     "EXCEPTION_HANDLER": "grading.api.errors.explain",
 }
 SPECTACULAR_SETTINGS = {
@@ -163,17 +191,20 @@ SPECTACULAR_SETTINGS = {
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s %(message)s"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "formatters": {"json": {"()": "grading.operations.logs.JsonFormatter"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "json"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
-    # Refusals name the address asked for, which may hold an invitation's token.
-    "loggers": {"django.request": {"level": "ERROR"}, "axes": {"level": "ERROR"}},
+    "loggers": {
+        "grading": {"level": "INFO" if IS_PUBLIC else "WARNING"},
+        "django.request": {"level": "ERROR"},
+        "axes": {"level": "ERROR"},
+    },
 }
 
 JOB_KINDS = {
     "fit": {"queue": "fits", "handler": "grading.jobs.fitting.fit_course"},
     "evidence": {"queue": "analyses", "handler": "grading.jobs.evidence.gather_evidence"},
-    "metagrade": {"queue": "fits", "handler": "grading.jobs.metagrading.grade_reviewers"},
+    "metagrade": {"queue": "default", "handler": "grading.jobs.metagrading.grade_reviewers"},
     "metagrade-preview": {"queue": "analyses", "handler": "grading.jobs.metagrading.preview"},
     "allocate": {"queue": "default", "handler": "grading.jobs.allocating.allocate_assignment"},
     "mail": {"queue": "default", "handler": "grading.jobs.mailing.send_mail"},

@@ -97,6 +97,8 @@ PUBLIC = [
     "password/sent",
     "password/<uidb64>/<token>",
     "healthz",
+    "readyz",
+    "metrics",
     "login",
     "logout",
     "join/<token>",

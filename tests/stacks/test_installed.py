@@ -4,14 +4,11 @@ import shutil
 import subprocess
 import sys
 import sysconfig
-from pathlib import Path
 
 import httpx
 
 from tests.fixtures import simulated_reviews
-from tests.stack import Stack
-
-CHECKOUT = Path(__file__).resolve().parents[2]
+from tests.stack import CHECKOUT, Stack
 
 
 def test_an_installed_wheel_serves_and_grades(tmp_path):

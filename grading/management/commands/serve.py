@@ -1,30 +1,25 @@
 """`secondmark serve`"""
 
-import contextlib
-import gc
 import socket
 from argparse import ArgumentParser
 from ipaddress import ip_address
 from typing import Any
 
-import uvicorn
 from django.conf import settings
-from django.core.management import BaseCommand, CommandError, call_command
-from django.db import OperationalError, connections
+from django.core.management import CommandError, call_command
+from django.db import connections
 from django.urls import reverse
 
-from gradefiles import work
 from grading.actions.accounts import invite_first_admin
 from grading.actions.installation import claim_installation
 from grading.demo.entrance import ROLES
 from grading.demo.seed import seed_demo
 from grading.jobs.hosting import start_embedded_workers
-from mechanisms.errors import InputError
+from grading.management.base import OperatorCommand
+from grading.server import serve
 
-LARGEST_SOCKET_MESSAGE = 1024
 
-
-class Command(BaseCommand):
+class Command(OperatorCommand):
     help = "Serve Secondmark. Without REDIS_URL, background work runs in this process too."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -34,36 +29,24 @@ class Command(BaseCommand):
         )
         parser.add_argument("--host", default="127.0.0.1")
         parser.add_argument("--port", type=int, default=8000, help="0 takes any free port")
+        parser.add_argument("--workers", type=int, default=1, help="web processes")
 
-    def handle(self, *_: Any, host: str, port: int, **options: Any) -> None:
+    def handle(self, *_: Any, host: str, port: int, workers: int, **options: Any) -> None:
+        if workers > 1 and settings.EMBEDDED:
+            raise CommandError(
+                "Several web processes need REDIS_URL, through which they hear of each other's changes."
+            )
         listener = self._listen(host, port)
-        try:
-            call_command("migrate", verbosity=0)
-            claim_installation(as_demo=settings.DEMO)
-        except (InputError, OperationalError) as error:
-            raise CommandError(error) from error
+        call_command("migrate", verbosity=0)
+        claim_installation(as_demo=settings.DEMO)
         if settings.DEMO:
             self.stderr.write("Setting up the demo…", style_func=str)
             seed_demo()
         if settings.EMBEDDED:
             start_embedded_workers()
-        work.warm_up()
         self._greet(listener)
         connections.close_all()
-        config = uvicorn.Config(
-            "grading.asgi:application",
-            lifespan="off",
-            log_config=None,
-            access_log=False,
-            server_header=False,
-            ws_max_size=LARGEST_SOCKET_MESSAGE,
-            timeout_graceful_shutdown=5,
-        )
-        config.load()
-        # The libraries' objects never die, and collecting over them would stall a request now and then.
-        gc.freeze()
-        with contextlib.suppress(KeyboardInterrupt):
-            uvicorn.Server(config).run([listener])
+        serve(listener, workers)
 
     def _listen(self, host: str, port: int) -> socket.socket:
         try:

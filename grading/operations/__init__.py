@@ -1,0 +1,1 @@
+"""What an operator needs: checks, limits, logs, metrics, backups and personal data."""

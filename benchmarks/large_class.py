@@ -1,4 +1,6 @@
-"""The default model's time and memory as a class grows. Run: python -m benchmarks.large_class
+"""The default model's time and memory as a class grows.
+
+Run: OPENBLAS_NUM_THREADS=1 python -m benchmarks.large_class
 
 Each size is fitted in a new process, through `estimate_grades`, with staff grades for one submission in five.
 """
@@ -19,9 +21,10 @@ SIZES = ((60, 1), (300, 5), (10_000, 1), (100_000, 1), (2_500, 4), (25_000, 4))
 
 
 def seconds(work: Callable[[], object]) -> float:
-    started = time.perf_counter()
+    """Processor time, which other work on the machine disturbs least. The fit runs on one core."""
+    started = time.process_time()
     work()
-    return time.perf_counter() - started
+    return time.process_time() - started
 
 
 def measure(students: int, assignments: int) -> dict[str, object]:

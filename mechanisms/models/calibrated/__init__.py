@@ -15,10 +15,11 @@ from mechanisms.models.calibrated.summary import summarise
 from mechanisms.models.sampling.chains import Schedule, run_chains
 from mechanisms.progress import Progress
 
-_WARMUP, _DRAWS = 40, 100
+_WARMUP, _THINNING = 40, 2
+_DRAWS_PER_CHAIN, _FEWEST_DRAWS = 100, 640
 _FEWEST_CHAINS, _MOST_CHAINS = 4, 16
 _REVIEWS_PER_SWEEP = 24_000  # Up to here more chains cost little, and make grades depend less on the seed.
-_WATCHED = 500  # Of a larger class's grades and biases, about this many are checked for convergence.
+_WATCHED = 200  # Of a larger class's grades and biases, about this many are checked for convergence.
 _ROUNDS, _ROUNDS_IF_HUGE, _HUGE = 5, 3, 100_000
 
 PRIORS_IGNORED = "The calibrated model learns from the class, and does not use the priors that were given."
@@ -28,20 +29,20 @@ def infer(classroom: Classroom, priors: Priors | None, seed: int, progress: Prog
     design, rng = Design.of(classroom), np.random.Generator(np.random.SFC64(seed))
     reviews = len(design.review_score)
     chains = min(max(_REVIEWS_PER_SWEEP // reviews, _FEWEST_CHAINS), _MOST_CHAINS)
-    thinning = 2 if chains >= 2 * _FEWEST_CHAINS else 3
     sampler = Sampler(design, chains, rng)
     sampler.warm_up(_WARMUP)
     rows, graders = (slice(None, None, 1 + size // _WATCHED) for size in (len(design.origin), design.graders))
 
     def step() -> dict[str, np.ndarray]:
-        for _ in range(thinning):
+        for _ in range(_THINNING):
             state = sampler.sweep()
         linked = np.vecdot(state["coefficients"][:, design.assignment_of[rows]], design.features[rows])
         grade_spreads = state["spreads"][:, [QUALITY_SD, MISFIT_SD]]
         watched = np.hstack([state["quality"][:, rows] + linked, state["bias"][:, graders], grade_spreads])
         return state | {"watched": watched}
 
-    schedule = Schedule(0, _DRAWS, max_rounds=_ROUNDS if reviews < _HUGE else _ROUNDS_IF_HUGE)
+    draws = max(_DRAWS_PER_CHAIN, _FEWEST_DRAWS // chains)
+    schedule = Schedule(0, draws, max_rounds=_ROUNDS if reviews < _HUGE else _ROUNDS_IF_HUGE)
     posterior = summarise(design, run_chains(step, schedule, ["watched"], progress), sampler.averages, rng)
     return replace(posterior, notices=(*posterior.notices, PRIORS_IGNORED)) if priors else posterior
 

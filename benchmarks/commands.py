@@ -1,9 +1,10 @@
 """`grade` and `evidence` as whole processes, and the readers beside plain pandas.
 
-Run `python -m benchmarks.commands [processes|reading]`.
+Run `python -m benchmarks.commands [reading|small|large|grade]`.
 """
 
 import io
+import os
 import subprocess
 import sys
 import tempfile
@@ -35,38 +36,42 @@ def seconds(work: Callable[[], object], repeats: int = 1) -> float:
     return float(np.median(times))
 
 
-def process(*command: str, repeats: int = 1) -> float:
-    return seconds(partial(subprocess.run, command, check=True, capture_output=True), repeats)
+def process(*command: str) -> dict[str, float]:
+    """Elapsed seconds, and processor seconds, which other work on the machine disturbs less."""
+    before = os.times()
+    subprocess.run(command, check=True, capture_output=True)
+    after = os.times()
+    used = after.children_user + after.children_system - before.children_user - before.children_system
+    return {"elapsed": after.elapsed - before.elapsed, "processor": used}
 
 
-def processes() -> pd.DataFrame:
+def files_of(folder: Path, scale: tuple[float, float]) -> list[str]:
+    return [str(folder / "reviews.csv"), f"--scale={scale[0]}:{scale[1]}"]
+
+
+def grade() -> pd.DataFrame:
     """Seconds from start to exit. The baseline is a pandas script that only averages the scores."""
+    if not DATA.is_dir():
+        sys.exit("Skipped: the research data in ../shared is absent.")
     rows = {}
-    with tempfile.TemporaryDirectory() as folder:
-        classes = {DATA / "classes" / name: scale for name, scale in CLASS_SCALES.items() if DATA.is_dir()}
-        if not classes:
-            print("The real classes are skipped: the research data in ../shared is absent.")
-        large = Path(folder) / "100,000 simulated"
-        large.mkdir()
-        reviews, truth = SOURCES["pg1"].simulate(100_000)
-        reviews.round(1).to_csv(large / "reviews.csv", index=False)
-        truth[:200].round(1).to_csv(large / "staff.csv", index=False)
-
-        for path, (low, high) in (classes | {large: (0, 10)}).items():
-            files = [str(path / "reviews.csv"), f"--scale={low}:{high}"]
-            staff = [*files, "--staff", str(path / "staff.csv")]
-            rows[path.name] = {
-                "baseline": process(sys.executable, "-c", PLAIN_MEAN, files[0], repeats=3),
-                "grade": process(*SECONDMARK, "grade", *files, repeats=3),
-            }
-            if path.name not in ("auckland-r", large.name):
-                continue
-            rows[path.name] |= {
-                "evidence": process(*SECONDMARK, "evidence", *staff),
-                "evidence --model calibrated": process(*SECONDMARK, "evidence", *staff, "--model=calibrated"),
-                "evidence --replay": process(*SECONDMARK, "evidence", *staff, "--replay"),
-            }
+    for name, scale in CLASS_SCALES.items():
+        files = files_of(DATA / "classes" / name, scale)
+        rows[name, "baseline"] = process(sys.executable, "-c", PLAIN_MEAN, files[0])
+        rows[name, "grade"] = process(*SECONDMARK, "grade", *files)
     return pd.DataFrame(rows).T.round(1)
+
+
+def simulated(students: int, checks: int) -> pd.DataFrame:
+    """Seconds from start to exit, on a simulated class with four reviews each."""
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        reviews, truth = SOURCES["pg1"].simulate(students)
+        reviews.round(1).to_csv(folder / "reviews.csv", index=False)
+        truth[:checks].round(1).to_csv(folder / "staff.csv", index=False)
+        files = [*files_of(folder, (0, 10)), "--staff", str(folder / "staff.csv")]
+        commands = ("grade", "evidence --model=calibrated", "evidence --replay")
+        times = {command: process(*SECONDMARK, *command.split(), *files) for command in commands}
+    return pd.DataFrame(times).T.round(1)
 
 
 def totals_by_pandas(read: Callable[..., pd.DataFrame], data: bytes) -> pd.Series:
@@ -97,6 +102,11 @@ def reading() -> pd.DataFrame:
 
 
 if __name__ == "__main__":
-    parts = {"processes": processes, "reading": reading}
+    parts: dict[str, Callable[[], pd.DataFrame]] = {
+        "reading": reading,
+        "small": partial(simulated, 300, 60),
+        "large": partial(simulated, 100_000, 200),
+        "grade": grade,
+    }
     for name in sys.argv[1:] or parts:
-        print(parts[name].__doc__, parts[name]().to_string(), sep="\n", end="\n\n")
+        print(f"{name}, in seconds", parts[name]().to_string(), sep="\n", end="\n\n", flush=True)

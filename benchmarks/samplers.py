@@ -6,7 +6,7 @@ Effective draws are of the grades, counted by NumPyro's estimator and not by our
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import TypeVar
 
@@ -28,6 +28,7 @@ from mechanisms.models.sampling.chains import Schedule
 
 T = TypeVar("T")
 MODELS = ("pg1", "pg1-st", "pg1-stb", "pg2", "pg3", "pg3-sb", "pgz", "vancouver")
+SECONDS_A_TURN = 1.5
 ORIGINAL_PGZ_RATE = 4.7  # The grid sampler of Zarkoob et al. on such a class, timed apart from this script.
 
 COLD_FIT = """
@@ -42,14 +43,18 @@ for students in (120, 120, 137):
 """
 
 
-def timed(work: Callable[[], T], repeats: int = 3) -> tuple[float, T]:
-    """The median time, after one run that is not counted."""
-    seconds = []
-    for _ in range(repeats + 1):
-        started = time.perf_counter()
-        result = work()
-        seconds.append(time.perf_counter() - started)
-    return float(np.median(seconds[1:])), result
+def best_times(works: Mapping[str, Callable[[], T]], rounds: int) -> dict[str, tuple[float, T]]:
+    """Each work's best time and its result. They take turns, so that other load falls on all alike."""
+    best: dict[str, tuple[float, T]] = {}
+    for _ in range(rounds):
+        for name, work in works.items():
+            turn_ends = time.perf_counter() + SECONDS_A_TURN
+            while (started := time.perf_counter()) < turn_ends:
+                result = work()
+                seconds = time.perf_counter() - started
+                if name not in best or seconds < best[name][0]:
+                    best[name] = seconds, result
+    return best
 
 
 def rates(seconds: float, draws: np.ndarray) -> dict[str, float]:
@@ -60,37 +65,42 @@ def rates(seconds: float, draws: np.ndarray) -> dict[str, float]:
     return {"mean": of_means.mean(), "worst": of_means.min(), "variance": of_variances.mean()}
 
 
-def compiled_nuts(statement: Callable[..., None], classroom: Classroom, priors: Priors | None) -> Callable:
-    model = handlers.condition(statement, statements.observations(classroom))
+def nuts_runs(model: str, classroom: Classroom, priors: Priors | None) -> dict[str, Callable[[], np.ndarray]]:
+    """NUTS as NumPyro's users call it, and at its fastest: warm-up and draws compiled as one program."""
+    statement = partial(getattr(statements, model), classroom, unit_priors(priors, classroom))
+    conditioned = handlers.condition(statement, statements.observations(classroom))
 
-    @jax.jit
-    def run() -> jax.Array:
-        mcmc = MCMC(NUTS(model), num_warmup=300, num_samples=2000, progress_bar=False)
-        mcmc.run(jax.random.key(0), classroom, unit_priors(priors, classroom))
+    def sampler() -> MCMC:
+        return MCMC(NUTS(conditioned), num_warmup=500, num_samples=1000, progress_bar=False)
+
+    def run(mcmc: MCMC) -> jax.Array:
+        mcmc.run(jax.random.key(0))
         return mcmc.get_samples(group_by_chain=True)["grade"]
 
-    return lambda: np.asarray(run())
+    reused, whole = sampler(), jax.jit(lambda: run(sampler()))
+    return {
+        "NUTS, MCMC.run": lambda: np.asarray(run(reused)),
+        "NUTS, one program": lambda: np.asarray(whole()),
+    }
 
 
-def against_nuts(model: str, students: int, fixed: bool) -> list[dict[str, object]]:
+def against_baselines(model: str, students: int, fixed: bool) -> list[dict[str, object]]:
     source = SOURCES[model]
     reviews, priors = source.simulate(students, seed=11).reviews, source.priors if fixed else None
-    seconds, fit = timed(partial(estimate_grades, reviews, None, source.scale, model, priors))
-    assert fit.draws is not None
-    nuts = compiled_nuts(getattr(statements, model), prepare(reviews, None, source.scale), priors)
-    nuts_seconds, nuts_draws = timed(nuts, repeats=1)
-    ours, theirs = rates(seconds, fit.draws), rates(nuts_seconds, nuts_draws)
-    case = {"model": model, "students": students, "priors": "fixed" if fixed else "learnt"}
-    rows = [
-        case | {"sampler": "ours", "seconds": seconds, **ours},
-        case | {"sampler": "NUTS", "seconds": nuts_seconds, **theirs},
-        case | {"sampler": "ours / NUTS"} | {name: ours[name] / theirs[name] for name in ours},
-    ]
+    works = {"ours": lambda: np.asarray(estimate_grades(reviews, None, source.scale, model, priors).draws)}
+    if model == "pg1":
+        works |= nuts_runs(model, prepare(reviews, None, source.scale), priors)
+    figures = {name: rates(*outcome) for name, outcome in best_times(works, rounds=3).items()}
+    ours = figures.pop("ours")
     if model == "pgz":
-        rows.append(
-            case | {"sampler": "ours / original"} | {k: v / ORIGINAL_PGZ_RATE for k, v in ours.items()}
-        )
-    return rows
+        figures["original"] = dict.fromkeys(ours, ORIGINAL_PGZ_RATE)
+    case = {"model": model, "students": students, "priors": "fixed" if fixed else "learnt"}
+    return [
+        case
+        | {"sampler": name, **theirs}
+        | {f"ours over its {kind}": ours[kind] / theirs[kind] for kind in ours}
+        for name, theirs in {"ours": ours, **figures}.items()
+    ]
 
 
 def cold_and_warm(model: str) -> dict[str, object]:
@@ -116,8 +126,8 @@ def stacked_classes_per_minute(classes: int = 100) -> float:
     reviews = source.simulate(120, assignments=classes).reviews
     classroom = prepare(reviews.assign(grader=reviews.assignment + reviews.grader), None, source.scale)
     schedule = Schedule(warmup=50, draws=250, max_rounds=1)
-    seconds, _ = timed(partial(pgz.INFERENCE.sample, classroom, source.priors, 0, 1, schedule), repeats=1)
-    return 60 * classes / seconds
+    work = partial(pgz.INFERENCE.sample, classroom, source.priors, 0, 1, schedule)
+    return 60 * classes / best_times({"stacked": work}, rounds=3)["stacked"][0]
 
 
 def show(title: str, rows: list[dict[str, object]]) -> None:
@@ -127,7 +137,7 @@ def show(title: str, rows: list[dict[str, object]]) -> None:
 
 def main() -> None:
     cases = [(model, size, fixed) for model, size in (("pg1", 1000), ("pgz", 120)) for fixed in (True, False)]
-    show("Effective draws per second, warm", [row for case in cases for row in against_nuts(*case)])
+    show("Effective draws per second, warm", [row for case in cases for row in against_baselines(*case)])
     show("Seconds for a fit, by number of submissions", [cold_and_warm(model) for model in MODELS])
     print(f"Stacked pgz classes of 120 a minute: {stacked_classes_per_minute():,.0f}")
 

@@ -54,14 +54,17 @@ def gamma_step(rng: Generator, shape: np.ndarray, current: np.ndarray | None = N
     """
     if current is None or shape.min() < 1:
         return rng.standard_gamma(shape)
-    centre = shape - 1 / 3
+    # Single precision is twice as fast, and the rounding error of `gain` grows with the shape.
+    floats = np.float32 if shape.max() < 1000 else np.float64
+    centre, start = (shape - 1 / 3).astype(floats), current.astype(floats)
     # Both are a cube root less 1, whose variance is about 1 / (9 centre).
-    old = np.cbrt(current / centre) - 1
+    old = np.cbrt(start / centre) - 1
     new = OVERRELAXATION * old + _FRESH_SHARE / 3 / np.sqrt(centre) * standard_normal(rng, old.shape)
-    root = np.maximum(1 + new, 1e-30)
+    root = np.maximum(1 + new, 1e-6)
     proposed = centre * root * root * root
-    gain = centre * (4.5 * (new * new - old * old) + np.log(proposed / current)) + current - proposed
-    return np.where(gain >= np.log(1 - rng.random(old.shape, dtype=np.float32)), proposed, current)
+    gain = centre * (4.5 * (new * new - old * old) + np.log(proposed / start)) + start - proposed
+    accepted = (gain >= np.log(1 - rng.random(old.shape, dtype=np.float32))) & (new > -1)
+    return np.where(accepted, proposed, current)
 
 
 def slice_step(

@@ -15,7 +15,7 @@ def _pay(reports: Reports, options: Options) -> np.ndarray:
 CORR = Mechanism(
     "corr",
     "Correlation",
-    "Rewards putting work in the right order, so hedging gains little, but ignores how far off the scores are.",
+    "Rewards putting work in the right order, so hedging loses, but ignores how far off the scores are.",
     _pay,
     corrects_bias=True,
     needs=NEEDS_TWO_REVIEWS,

@@ -49,7 +49,7 @@ def _pay(reports: Reports, options: Options) -> np.ndarray:
 LOO = Mechanism(
     "loo",
     "Leave one out",
-    "Pays for how much a review improved the grade, which is a fair aim but noisy, and favours bold scores.",
+    "Pays for how much a review improved the grade: hard to game, but a noisy measure of accuracy.",
     _pay,
     corrects_bias=True,
 )

@@ -31,7 +31,7 @@ def _pay(divergence: Divergence, reports: Reports, options: Options) -> np.ndarr
 _SUMMARIES = {
     "tvd": "Hard to game and never extreme, but a weak measure of accuracy.",
     "kl": "Hard to game with bias correction, at the price of measuring accuracy only roughly.",
-    "chi2": "Hard to game, but a few rare scores decide the result, so it hardly measures accuracy.",
+    "chi2": "Fairly hard to game with bias correction, but a few rare scores decide the result.",
     "h2": "Measures accuracy fairly well, but one large disagreement can outweigh a term's work.",
 }
 

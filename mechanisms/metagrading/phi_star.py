@@ -53,7 +53,7 @@ PHI_STAR = tuple(
     Mechanism(
         f"phi-star-{divergence.name}",
         f"Φ-divergence against the estimated grade, {divergence.label}",
-        "Among the hardest to game, but it rewards bold scores as much as accurate ones.",
+        "Hard to game with bias correction, but only a rough measure of accuracy.",
         partial(_pay, divergence),
         corrects_bias=True,
         needs="reviewers who review at least two, but not all, of an assignment's submissions, beside others",

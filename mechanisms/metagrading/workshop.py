@@ -59,7 +59,7 @@ def _percentages(reports: Reports) -> tuple[np.ndarray, np.ndarray]:
 WORKSHOP = Mechanism(
     "workshop",
     "Moodle Workshop's rule",
-    "Familiar and generous, but it hardly separates good reviewers from poor, and any two reviewers both get 100.",
+    "Familiar and generous, but hedging gains, and two reviewers always both get 100.",
     _pay,
     pays_grades=True,
 )

@@ -112,9 +112,9 @@ def test_agreeing_with_staff_against_the_crowd_gains(name):
     reviews.loc[shared, "score"] = 10
     without, checked = (metagrade(reviews, s, mechanism=name).set_index("grader") for s in (None, theirs))
     crowd = reviews.loc[shared, "grader"].unique()
-    lead = [table["score"]["s00"] - table["score"][crowd].mean() for table in (without, checked)]
-    assert lead[1] > max(lead[0], 0)
-    assert checked["meta_grade"]["s00"] > without["meta_grade"]["s00"]
+    for column in ("score", "meta_grade"):
+        lead = [table[column]["s00"] - table[column][crowd].mean() for table in (without, checked)]
+        assert lead[1] > max(lead[0], 0), column
 
 
 def test_a_course_without_usable_reviews_has_no_reviewers():

@@ -13,11 +13,13 @@ from channels.routing import ProtocolTypeRouter, URLRouter  # noqa: E402
 from channels.security.websocket import WebsocketDenier  # noqa: E402
 from django.urls import path, re_path  # noqa: E402
 
+from grading.budget_socket import BudgetConsumer  # noqa: E402
 from grading.consumers import CourseConsumer  # noqa: E402
 from grading.operations.limits import limit_body  # noqa: E402
 
 sockets: list[Any] = [
     path("ws/courses/<int:pk>", CourseConsumer.as_asgi()),
+    path("ws/budgets/<int:pk>", BudgetConsumer.as_asgi()),
     re_path("", WebsocketDenier.as_asgi()),
 ]
 application = ProtocolTypeRouter(

@@ -9,6 +9,7 @@ import pandas as pd
 from django.db.models import Avg, QuerySet
 from django.utils import timezone
 
+from grading import plans
 from grading.models import Assignment, Check, Claim, Estimate, Member, Phase, Submission
 from mechanisms.belief import Belief, GradeTable
 from mechanisms.selection import Forecast, ReviewGraph, choose_next, forecast
@@ -115,6 +116,12 @@ class Supervision:
     def forecast(self) -> Forecast | None:
         return None if self.belief is None else forecast(self.belief, self.assignment.target_uncertainty)
 
+    @cached_property
+    def plan(self) -> plans.Standing | None:
+        return plans.standing(
+            self.assignment, open_claims(self.assignment).values_list("submission", flat=True)
+        )
+
     @property
     def is_current(self) -> bool:
         return bool(self.estimate and self.estimate.inputs_revision == self.assignment.course.inputs_revision)
@@ -123,10 +130,12 @@ class Supervision:
         """What `member` should check next. It complements what other staff are checking."""
         if self.belief is None or self.graph is None:
             return None
-        held = [
-            *open_claims(self.assignment).exclude(member=member).values_list("submission", flat=True),
-            *self._not_ready(),
-        ]
+        claimed = list(
+            open_claims(self.assignment).exclude(member=member).values_list("submission", flat=True)
+        )
+        held = [*claimed, *self._not_ready()]
+        if (plan := plans.standing(self.assignment, claimed)) and not plan.has_checks_left:
+            held += self.table.index[self.table["reviews"] > 0].tolist()
         available = self._fitted.isin(self.table.index[~self.table["staff_graded"]].difference(held))
         choice = choose_next(
             self.belief,

@@ -136,6 +136,7 @@ urlpatterns = [
     path("overrides/<int:pk>/undo", release.undo_override, name="override-undo"),
     path("assignments/<int:pk>/appeals", release.appeals_page, name="appeals"),
     path("appeals/<int:pk>", release.appeal_page, name="appeal"),
+    path("", include("grading.views.planning_urls")),
 ]
 if settings.DEMO:
     urlpatterns.append(path("", include("grading.demo.entrance")))

@@ -1,7 +1,7 @@
 """A whole course's fit, where each assignment may have a model of its own."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ from mechanisms.classroom import Classroom
 from mechanisms.estimate import fit_classroom
 from mechanisms.evidence.sample import part_of
 from mechanisms.fit import Fit
+from mechanisms.planning.assumptions import CourseParameters
 from mechanisms.progress import Progress
 from mechanisms.selection import ReviewGraph
 
@@ -30,8 +31,9 @@ class AssignmentFit:
 def fit_assignments(
     classroom: Classroom, models: Mapping[str, str], graded: np.ndarray, seed: int, progress: Progress
 ) -> tuple[dict[str, AssignmentFit], dict[str, Any]]:
-    """Each assignment's part of its model's fit, and the reviewers as the latest assignment's model sees them.
+    """Each assignment's part of its model's fit, and what was found about the course as a whole.
 
+    That is the `reviewers` as the latest assignment's model sees them, and any `parameters` for the planner.
     Only the `graded` rows are in the parts. The rest, such as calibration samples, still inform the fit.
     """
     wanted = list(dict.fromkeys(models[name] for name in classroom.assignments))
@@ -47,7 +49,9 @@ def fit_assignments(
     }
     latest = fits[models[classroom.assignments[-1]]]
     table = latest.reviewers.astype(object).where(latest.reviewers.notna(), None)
-    return parts, {"model": latest.model, "bias_unit": latest.bias_unit, "columns": table.to_dict("list")}
+    reviewers = {"model": latest.model, "bias_unit": latest.bias_unit, "columns": table.to_dict("list")}
+    parameters = next(filter(None, (CourseParameters.of(classroom, fit) for fit in fits.values())), None)
+    return parts, {"reviewers": reviewers, "parameters": parameters and asdict(parameters)}
 
 
 def _part(classroom: Classroom, fit: Fit, index: int, rows: np.ndarray) -> AssignmentFit:

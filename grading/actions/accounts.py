@@ -49,10 +49,12 @@ def accept_invitation(user: User, invitation: Invitation) -> None:
     """Saves the user if they are new, and uses the invitation up unless a class shares it."""
     if not Invitation.valid().select_for_update().filter(pk=invitation.pk).first():
         raise InputError("This link has expired or has been used. Ask for a new one.")
-    if invitation.course is None:
+    if invitation.course is None and invitation.department is None:
         user.can_create_courses = True
         user.is_superuser |= invitation.makes_admin
     user.save()
+    if invitation.department is not None:
+        invitation.department.admins.add(user)
     if invitation.course is not None:
         _join(user, invitation.course, invitation)
     if not invitation.is_shared:

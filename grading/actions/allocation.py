@@ -13,6 +13,7 @@ from grading import access
 from grading.actions.base import acting, changing, log
 from grading.actions.estimates import inputs_changed
 from grading.actions.messages import tell
+from grading.actions.plans import set_aside_for_staff
 from grading.deadlines import Deadlines
 from grading.jobs import runner
 from grading.models import (
@@ -68,6 +69,7 @@ def allocate_reviews(assignment: Assignment) -> None:
             inputs_changed(assignment.course)
         if assignment.phase != Phase.REVIEWING:
             return
+        set_aside_for_staff(assignment)
         reviews = Review.objects.of_classmates().filter(submission__assignment=assignment)
         rows = list(reviews.values_list("reviewer", "submission", "state", "is_extra", "pk"))
         seed = int.from_bytes(hashlib.sha256(f"{settings.SECRET_KEY}{assignment.pk}".encode()).digest()[:4])

@@ -8,6 +8,7 @@ from grading import access
 from grading.actions import phases
 from grading.actions.base import acting, event, log
 from grading.actions.messages import tell
+from grading.actions.plans import measure_outcome
 from grading.grades import Key, Mark, Proposal, scale_of
 from grading.models import Assignment, Event, Grade, GradeStatus, Member, Override, Role
 from grading.release import Release
@@ -33,6 +34,7 @@ def release(
         log(actor, "released", assignment, despite_doubts=bool(state.doubts))
         _freeze(actor, state.proposal, state.proposal.marks, "Your grades and feedback are ready.")
         phases.follow_the_clock(assignment)
+        measure_outcome(assignment)
     return assignment
 
 

@@ -4,8 +4,10 @@ from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitVie
 from grading.api import (
     assignments,
     courses,
+    departments,
     evidence,
     people,
+    plans,
     progress,
     release,
     reviewers,
@@ -15,9 +17,10 @@ from grading.api import (
 )
 
 AREAS = (courses, people, assignments, uploads, students, progress, supervision, evidence, release, reviewers)
+PLANNING = (plans, departments)
 
 urlpatterns = [
     path("schema", SpectacularAPIView.as_view(), name="api-schema"),
     path("docs", SpectacularSwaggerSplitView.as_view(url_name="api-schema"), name="api-docs"),
-    *(route for area in AREAS for route in area.routes),
+    *(route for area in (*AREAS, *PLANNING) for route in area.routes),
 ]

@@ -3,6 +3,7 @@
 from django.db import transaction
 
 from grading.actions import appeals, courses
+from grading.demo import department
 from grading.demo.entrance import ROLES, username_for
 from grading.demo.semester import SimulatedClass
 from grading.jobs import runner
@@ -37,9 +38,12 @@ def seed_demo() -> None:
         simulated.hand_in(assignment, everyone[:-1])
         simulated.allocate(assignment)
         simulated.review(assignment, everyone[:-4])
+        if released_days_ago != 21:
+            department.plan_in_passing(simulated.instructor, assignment)
         simulated.check(assignment, checks)
         if released_days_ago:
             simulated.release(assignment, released_days_ago)
+            department.postpone_outcome(assignment)
         if released_days_ago == 1:
             appeals.appeal(
                 others[4],
@@ -56,3 +60,4 @@ def seed_demo() -> None:
     simulated.hand_in(simulated.set_up("Essay 5: Uncertainty", 3), others[:22])
     simulated.set_up("Final report", None)
     runner.run_queued()
+    department.add_department(users["admin"], simulated.instructor)

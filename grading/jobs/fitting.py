@@ -21,13 +21,13 @@ def fit_course(run: Run) -> dict[str, Any]:
     assignments = list(course.assignments.all())
     scores = CourseScores.of(assignments)
     estimates: list[Estimate] = []
-    reviewers: dict[str, Any] = {}
+    findings: dict[str, Any] = {"reviewers": {}}
     if scores.submission_ids:
         classroom = scores.prepare()
         submission_ids = scores.ids_of(classroom)
         graded = Submission.objects.filter(assignment__course=course).graded().values_list("pk", flat=True)
         models = {str(assignment.pk): assignment.model for assignment in assignments}
-        parts, reviewers = compute(
+        parts, findings = compute(
             fit_assignments,
             classroom,
             models,
@@ -52,4 +52,4 @@ def fit_course(run: Run) -> dict[str, Any]:
             for name, part in parts.items()
         ]
     store_estimates(course, course.inputs_revision, estimates)
-    return {"reviewers": reviewers}
+    return findings

@@ -191,6 +191,8 @@ def _finish(attempt: Run, **outcome: Any) -> None:
         _prompt(job)
     if course:
         announce(course)
+    elif announcer := settings.JOB_KINDS[job.kind].get("announce"):
+        transaction.on_commit(lambda: import_string(announcer)(job.subject), robust=True)
 
 
 def _prompt(job: Job) -> None:

@@ -6,6 +6,7 @@ from grading.models.event import Event
 from grading.models.grade import Appeal, Grade, GradeKind, GradeStatus, Override
 from grading.models.job import Job, JobState
 from grading.models.message import Message
+from grading.models.planning import Budget, Plan, Share
 from grading.models.review import Check, Claim, Rating, Review, ReviewState
 from grading.models.submission import Attachment, Authorship, Submission
 from grading.models.upload import Upload, UploadKind
@@ -16,6 +17,7 @@ __all__ = [
     "Assignment",
     "Attachment",
     "Authorship",
+    "Budget",
     "Check",
     "Claim",
     "Conflict",
@@ -35,12 +37,14 @@ __all__ = [
     "Message",
     "Override",
     "Phase",
+    "Plan",
     "Rating",
     "Review",
     "ReviewState",
     "ReviewerScore",
     "Role",
     "Rubric",
+    "Share",
     "Submission",
     "UncertaintyPoint",
     "Upload",

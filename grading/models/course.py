@@ -16,6 +16,9 @@ class Department(models.Model):
     def __str__(self) -> str:
         return self.name
 
+    def get_absolute_url(self) -> str:
+        return reverse("department", args=[self.pk])
+
 
 class Course(models.Model):
     department = models.ForeignKey(Department, models.SET_NULL, null=True, blank=True, related_name="courses")
@@ -103,13 +106,14 @@ class Conflict(models.Model):
 
 
 class Invitation(models.Model):
-    """A link that admits its holder: to a course, or without one as someone who may create courses."""
+    """A link that admits its holder: to a course, as a department's admin, or else as someone who may create courses."""
 
     token = models.CharField(max_length=64, unique=True, default=new_token)
     course = models.ForeignKey(Course, models.CASCADE, null=True, related_name="invitations")
     role = models.CharField(max_length=20, choices=Role)
     # The listed person whose place the holder takes.
     member = models.OneToOneField(Member, models.CASCADE, null=True, related_name="invitation")
+    department = models.ForeignKey(Department, models.CASCADE, null=True, related_name="invitations")
     makes_admin = models.BooleanField(default=False)
     expires_at = models.DateTimeField()
 

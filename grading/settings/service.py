@@ -206,6 +206,13 @@ JOB_KINDS = {
     "evidence": {"queue": "analyses", "handler": "grading.jobs.evidence.gather_evidence"},
     "metagrade": {"queue": "default", "handler": "grading.jobs.metagrading.grade_reviewers"},
     "metagrade-preview": {"queue": "analyses", "handler": "grading.jobs.metagrading.preview"},
+    "plan": {"queue": "analyses", "handler": "grading.jobs.planning.simulate_plan"},
+    "plan-outcome": {"queue": "analyses", "handler": "grading.jobs.planning.measure_outcome"},
+    "budget": {
+        "queue": "analyses",
+        "handler": "grading.jobs.planning.split_budget",
+        "announce": "grading.actions.budgets.announce",
+    },
     "allocate": {"queue": "default", "handler": "grading.jobs.allocating.allocate_assignment"},
     "mail": {"queue": "default", "handler": "grading.jobs.mailing.send_mail"},
 }

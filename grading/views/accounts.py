@@ -35,7 +35,7 @@ def join(request: Request, token: str) -> HttpResponse:
         user = form.new_user() if isinstance(form, SignUpForm) else request.user
         accounts.accept_invitation(user, invitation)
         sign_in(request, user)
-        return invitation.course or "home"
+        return invitation.course or invitation.department or "home"
 
     title = f"Join {invitation.course}" if invitation.course else "Welcome to Secondmark"
     return form_page(request, form, accept, "accounts/join.html", title=title, invitation=invitation)
@@ -89,7 +89,7 @@ def _account_context(request: Request) -> dict[str, Any]:
         "title": "Your account",
         "tokens": request.user.api_tokens.order_by("pk"),
         "token_form": TokenForm(),
-        "invitations": Invitation.valid().filter(course=None, makes_admin=False)
+        "invitations": Invitation.valid().filter(course=None, department=None, makes_admin=False)
         if request.user.is_superuser
         else (),
     }

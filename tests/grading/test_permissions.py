@@ -37,6 +37,8 @@ INSTRUCTOR = """
     post:api/assignments/<pk>/release api/assignments/<pk>/grades/accept api/overrides/<pk> api/checks/<pk>
     api/assignments/<pk>/students/<student>/overrides api/courses/<pk>/mechanism api/courses/<pk>/mechanism/preview
     api/members/<pk>/quality
+    post:assignments/<pk>/plan assignments/<pk>/plan/cancel assignments/<pk>/plan/apply assignments/<pk>/plan/withdraw
+    post:api/assignments/<pk>/plan api/assignments/<pk>/plan/cancel api/assignments/<pk>/plan/applied
 """
 STAFF = """
     courses/<pk>/people people/<pk> people/<pk>/conflicts conflicts/<pk>/remove courses/<pk>/reviewers
@@ -55,6 +57,7 @@ STAFF = """
     api/assignments/<pk>/evidence api/assignments/<pk>/release api/assignments/<pk>/grades
     api/assignments/<pk>/overrides api/assignments/<pk>/students/<student>/history api/assignments/<pk>/appeals
     api/appeals/<pk>/decision api/courses/<pk>/reviewers api/members/<pk>/traits
+    assignments/<pk>/plan api/assignments/<pk>/plan
 """
 ANY_STUDENT = """
     assignments/<pk>/practice/<number> assignments/<pk>/feedback/<number>/rate assignments/<pk>/appeal/<kind>

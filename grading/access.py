@@ -23,7 +23,10 @@ Thing = TypeVar("Thing", bound=Model)
 def membership(user: Any, course_id: int) -> Member | None:
     if not user.is_authenticated:
         return None
-    return Member.objects.filter(user=user, user__is_active=True, course_id=course_id, is_active=True).first()
+    members = Member.objects.filter(user=user, user__is_active=True, course_id=course_id, is_active=True)
+    member = members.first()
+    # Someone who came from an LMS has only what that launch gave them.
+    return user.confine(member) if member and hasattr(user, "confine") else member
 
 
 def require(member: Member, course: Course, roles: Roles) -> None:

@@ -3,7 +3,9 @@
 import os
 from typing import Any
 
+from django.conf import settings
 from django.core.asgi import get_asgi_application
+from django.utils.module_loading import import_string
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "grading.settings.service")
 http = get_asgi_application()
@@ -22,6 +24,5 @@ sockets: list[Any] = [
     path("ws/budgets/<int:pk>", BudgetConsumer.as_asgi()),
     re_path("", WebsocketDenier.as_asgi()),
 ]
-application = ProtocolTypeRouter(
-    {"http": limit_body(http), "websocket": AuthMiddlewareStack(URLRouter(sockets))}
-)
+routed = import_string(settings.SOCKET_MIDDLEWARE)(URLRouter(sockets))
+application = ProtocolTypeRouter({"http": limit_body(http), "websocket": AuthMiddlewareStack(routed)})

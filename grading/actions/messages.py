@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from django.conf import settings
+from django.urls import get_script_prefix
 
 from grading import access
 from grading.actions.base import acting, log
@@ -22,6 +23,7 @@ def tell(assignment: Assignment, member_ids: Iterable[int], text: str) -> None:
 def post(course: Course, messages: list[Message]) -> None:
     for message in messages:
         message.awaits_mail = settings.SENDS_MAIL
+        message.path = message.path.replace(get_script_prefix(), "/", 1)
     if Message.objects.bulk_create(messages, batch_size=2000) and settings.SENDS_MAIL:
         runner.request("mail", course.pk, course)
 

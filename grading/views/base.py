@@ -15,6 +15,7 @@ from django.forms import BaseForm
 from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect, render
+from django.urls import get_script_prefix
 from django.utils.http import content_disposition_header, url_has_allowed_host_and_scheme
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
@@ -120,6 +121,8 @@ def sorted_by(request: HttpRequest, table: pd.DataFrame, keys: Sequence[str]) ->
 
 
 def public_url(request: HttpRequest, path: str) -> str:
+    """For others to open, so outside the root of any launch from an LMS."""
+    path = path.replace(get_script_prefix(), "/", 1)
     return settings.PUBLIC_URL + path if settings.PUBLIC_URL else request.build_absolute_uri(path)
 
 
@@ -136,4 +139,4 @@ def csv_download(text: str, name: str) -> HttpResponse:
 
 def _previous_page(request: HttpRequest) -> str:
     address = request.headers.get("Referer", "")
-    return address if url_has_allowed_host_and_scheme(address, {request.get_host()}) else "/"
+    return address if url_has_allowed_host_and_scheme(address, {request.get_host()}) else get_script_prefix()

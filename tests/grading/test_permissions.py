@@ -109,7 +109,7 @@ PUBLIC = [
     "api/docs",
 ]
 # These have their own ways in, and their own tests.
-ELSEWHERE = ("lti/", "departments", "api/departments")
+ELSEWHERE = ("lti/", "api/lti/", "departments", "api/departments")
 
 
 @pytest.fixture

@@ -3,7 +3,8 @@
 const form = document.querySelector("[data-draft]");
 const status = form.querySelector("[data-saved]");
 const version = form.elements.version;
-const storageKey = `secondmark ${form.dataset.draft}`;
+// Without the root, which differs in each launch from an LMS.
+const storageKey = `secondmark ${form.dataset.draft.replace(document.documentElement.dataset.root, "/")}`;
 const PAUSE_MS = 800;
 const RETRY_MS = 5000;
 let timer;

@@ -50,7 +50,8 @@ function showConnection(isOpen) {
 }
 
 function connect(attempt) {
-  const socket = new WebSocket(location.origin.replace(/^http/, "ws") + root.dataset.socket);
+  const path = document.documentElement.dataset.root + root.dataset.socket.slice(1);
+  const socket = new WebSocket(location.origin.replace(/^http/, "ws") + path);
   let answered = true;
   let sync;
   const retry = () => {

@@ -1,7 +1,8 @@
 // Small conveniences on every page. Each page works without them.
 
 const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
-document.cookie = `time_zone=${encodeURIComponent(zone)}; path=/; max-age=31536000; samesite=lax`;
+const reach = window.parent === window ? "samesite=lax" : "samesite=none; secure; partitioned";
+document.cookie = `time_zone=${encodeURIComponent(zone)}; path=/; max-age=31536000; ${reach}`;
 
 document.addEventListener("submit", (event) => {
   const form = event.target;

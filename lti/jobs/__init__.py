@@ -1,0 +1,1 @@
+"""Background work: all of it talks to a platform."""

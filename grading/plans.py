@@ -9,7 +9,7 @@ from django.db.models import Count, Q
 
 from grading.models import Assignment, Check, Job, Member, Phase, Plan, Review, ReviewState, Role
 from mechanisms.planning.assumptions import CourseParameters
-from mechanisms.planning.question import MOST_MINUTES, Question
+from mechanisms.planning.question import MOST_MINUTES, MOST_REVIEWS_EACH, Question
 
 ENOUGH_TIMES = 3
 SHORTEST_TIME = 0.1
@@ -75,6 +75,14 @@ def class_sizes(assignments: Iterable[Assignment]) -> dict[int, tuple[int, int]]
         return students, groups if assignment.is_group_work else students
 
     return {assignment.pk: size(assignment) for assignment in assignments}
+
+
+def reviews_each(assignment: Assignment, students: int) -> int:
+    """As set or, where the reviews came from a file, as many as it has."""
+    if assignment.collects_work or not students:
+        return assignment.reviews_per_student
+    given = Review.objects.counted().filter(submission__assignment=assignment).count()
+    return min(round(given / students) or assignment.reviews_per_student, MOST_REVIEWS_EACH)
 
 
 def settled_staff_only(assignment: Assignment) -> int | None:

@@ -40,7 +40,7 @@ def defaults_for(assignment: Assignment, allowed: budgets.Allowance | None) -> d
     return {
         "students": students or None,
         "submissions": submissions,
-        "reviews_per_student": assignment.reviews_per_student,
+        "reviews_per_student": plans.reviews_each(assignment, students),
         "minutes": timing.minutes if timing else allowed.budget.minutes if allowed else DEFAULT_MINUTES,
         "hours": allowed.suggested if allowed else None,
         "hourly_rate": allowed.budget.hourly_rate if allowed else None,

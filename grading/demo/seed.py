@@ -38,7 +38,7 @@ def seed_demo() -> None:
         simulated.hand_in(assignment, everyone[:-1])
         simulated.allocate(assignment)
         simulated.review(assignment, everyone[:-4])
-        if released_days_ago != 21:
+        if released_days_ago == 1:
             department.plan_in_passing(simulated.instructor, assignment)
         simulated.check(assignment, checks)
         if released_days_ago:

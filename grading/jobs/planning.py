@@ -82,7 +82,7 @@ def split_budget(run: Run) -> None:
     classes = []
     for assignment in assignments:
         students, work = sizes[assignment.pk]
-        size = Size(students, work, students * min(assignment.reviews_per_student, work - 1))
+        size = Size(students, work, students * min(plans.reviews_each(assignment, students), work - 1))
         classes.append((size, parameters.get(assignment.course_id)))
 
     def report(share_done: float) -> None:

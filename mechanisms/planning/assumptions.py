@@ -10,7 +10,7 @@ from mechanisms.classroom import Classroom
 from mechanisms.fit import Fit
 from mechanisms.planning.world import World
 
-ENOUGH_REVIEWS = 30
+ENOUGH_REVIEWS, ENOUGH_SECOND_MARKS = 30, 10
 MARKS_PER_SCALE = 50
 """A course is simulated on marks so fine and far from any end that rounding is left to its fitted noise."""
 
@@ -35,6 +35,8 @@ class CourseParameters:
     staff_sd: float
     reviews: int
     staff_grades: int
+    second_marks: int = 0
+    """Staff grades of work that had one already."""
 
     @classmethod
     def of(cls, classroom: Classroom, fit: Fit) -> Self | None:
@@ -59,20 +61,16 @@ class CourseParameters:
         offsets = fit.offsets[["offset", "low", "high"]].div(classroom.high - classroom.low, axis=0).dropna()
         offset_doubt = (offsets["high"] - offsets["low"]) / (2 * Z90)
         offset_variance = offsets["offset"].var(ddof=0) + np.mean(offset_doubt**2) + _LEAST_OFFSET_SD**2
-        # The calibrated model gives half of what peers cannot predict to the marker, and half to the work.
-        markers = np.bincount(classroom.staff_submission)
-        half_misfit = staff_variance / (np.mean(1 / markers[markers > 0]) if markers.any() else 1)
-        variances = [
-            quality_variance,
-            bias_variance,
-            noise_variance,
-            half_misfit,
-            offset_variance,
-            half_misfit,
-        ]
-        quality, bias, noise, shared, offset, staff = np.sqrt(np.maximum(variances, _LEAST_SD**2)).tolist()
+        *misfit, repeats = _split_misfit(classroom, staff_variance)
+        variances = [quality_variance, bias_variance, noise_variance, offset_variance, *misfit]
+        quality, bias, noise, offset, shared, staff = np.sqrt(np.maximum(variances, _LEAST_SD**2)).tolist()
         checks = int((belief.checked & reviewed).sum())
-        return cls(quality, bias, noise, shared, offset, staff, len(classroom.review_score), checks)
+        return cls(quality, bias, noise, shared, offset, staff, len(classroom.review_score), checks, repeats)
+
+    @property
+    def knows_staff_error(self) -> bool:
+        """If not, only the sum of the shared and the staff's variance is known, and the two are given as equal."""
+        return self.second_marks >= ENOUGH_SECOND_MARKS
 
     @property
     def world(self) -> World:
@@ -87,3 +85,20 @@ class CourseParameters:
             alpha_e=1e4,
             beta_e=1,
         )
+
+
+def _split_misfit(classroom: Classroom, staff_variance: float) -> tuple[float, float, int]:
+    """What peers cannot predict of a staff grade: the work's part, the marker's, and the second marks seen.
+
+    The calibrated model takes the parts to be equal. Work that two markers graded measures the marker's.
+    """
+    rows = classroom.staff_submission
+    markers = np.bincount(rows)
+    per_marker = float(np.mean(1 / markers[markers > 0])) if len(rows) else 1.0
+    half, repeats = staff_variance / per_marker, len(rows) - int(np.count_nonzero(markers))
+    if repeats < ENOUGH_SECOND_MARKS:
+        return half, half, repeats
+    width = (classroom.high - classroom.low)[classroom.assignment_of[rows]]
+    gaps = (classroom.staff_score - classroom.staff_means()[rows]) / width
+    marker = float(gaps @ gaps) / repeats
+    return half + (half - marker) * per_marker, marker, repeats

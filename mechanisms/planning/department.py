@@ -53,7 +53,8 @@ class Demand:
 
     def error_with(self, hours: float) -> float:
         """The typical error, as a share of the scale."""
-        return math.sqrt(np.interp(self.checks_in(hours), *zip(*self.curve, strict=True)))
+        checks, squares = np.transpose(self.curve)
+        return math.sqrt(np.interp(self.checks_in(hours), checks, squares))
 
 
 def error_curves(

@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
+import scipy
 
 from mechanisms.planning.allocations import BudgetAllocation
 from mechanisms.planning.assumptions import MARKS_PER_SCALE, CourseParameters
@@ -132,10 +133,14 @@ class CourseTrials(Trials):
         self, course: CourseParameters, size: Size, layouts: Iterable[int], count: int, seed: int
     ) -> None:
         super().__init__(course.world, size, layouts, count, seed)
-        self._shared, self._offset, self._noise = (
-            MARKS_PER_SCALE * sd for sd in (course.shared_sd, course.offset_sd, course.staff_sd)
-        )
         rng, quality = self.classes.random("staff"), self.classes.truth
+        misfit = course.shared_sd**2 + course.staff_sd**2
+        # Whether peers can match staff turns on this share. Unless it was measured, each class draws its own.
+        marker = course.staff_sd**2 / misfit if course.knows_staff_error else _spread_evenly(rng, count)
+        self._noise, self._shared = (
+            MARKS_PER_SCALE * np.sqrt(misfit * part) for part in (marker, 1 - marker)
+        )
+        self._offset = MARKS_PER_SCALE * course.offset_sd
         self.truth = rng.normal(quality + rng.normal(0, self._offset, (count, 1)), self._shared)
         self.staff = rng.normal(self.truth, self._noise)
 
@@ -155,6 +160,11 @@ class CourseTrials(Trials):
 
     def _staff_alone(self) -> np.ndarray:
         return self.staff
+
+
+def _spread_evenly(rng: np.random.Generator, count: int) -> np.ndarray:
+    """Draws from Beta(2, 2), one from each of `count` equally likely slices, so that they average a half."""
+    return scipy.special.betaincinv(2, 2, (np.arange(count)[:, None] + rng.random((count, 1))) / count)
 
 
 def run_trials(

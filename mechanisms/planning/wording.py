@@ -43,8 +43,8 @@ def summary(question: Question, answer: Answer) -> list[str]:
         f"in twenty more than {_points(plan.worst, question)}. One instructor grading everything would take "
         f"{_hours(answer.instructor['hours'])} for {_points(answer.instructor['average'], question)} and "
         f"{_points(answer.instructor['worst'], question)}.",
-        f"The chance that this plan's {measure} is at least as good as that instructor's is {plan.chance:.0%}, "
-        f"give or take {100 * plan.chance_margin:.0f}.",
+        f"The chance that this plan's {measure} is at least as good as that instructor's is {plan.chance:.0%} "
+        f"(± {plan.chance_margin:.0%}).",
     ]
     if (tied := sum(each.is_tied for each in answer.plans)) > 1:
         which = (
@@ -61,9 +61,13 @@ def notes(question: Question, answer: Answer) -> list[str]:
     if course := question.course:
         lines = [
             f"These figures use this course's own parameters, fitted to {counted(course.reviews, 'peer review')} "
-            f"and {counted(course.staff_grades, 'staff check')}. Of what peers cannot predict about a staff "
-            "grade, half is taken to be the marker's own error."
+            f"and {counted(course.staff_grades, 'staff check')}."
         ]
+        if not course.knows_staff_error:
+            lines.append(
+                "Too little work has been graded by two staff members to measure their own error. It is taken to "
+                "be about half of what peers cannot predict, and the chances allow for that doubt."
+            )
         if course.staff_grades < 2 * OVERLAP:
             lines.append("With so few checks, how far peers differ from staff is still mostly an assumption.")
     else:

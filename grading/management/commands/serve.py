@@ -67,7 +67,7 @@ class Command(OperatorCommand):
         lines = [f"Secondmark is at {origin}/ and keeps its data in {settings.DATA_DIR}"]
         if settings.DEMO:
             lines += [
-                f"  Enter as {label + ':':<12}{origin}{reverse('demo-enter', args=[role])}"
+                f"  Enter as {label + ':':<18}{origin}{reverse('demo-enter', args=[role])}"
                 for role, label in ROLES.items()
             ]
         elif invitation := invite_first_admin():

@@ -49,8 +49,13 @@ class Command(OfflineCommand):
             add(flag, metavar="N", type=float, default=default, help=f"{meaning} (default: {default:g})")
         console.add_choice(parser, "--goal", GOALS, DEFAULT_GOAL)
         add("--scale", metavar="LOW:HIGH", default="0:10", help="errors are in its points (default: 0:10)")
-        add("--reviews", metavar="FILE", help="the course's earlier reviews, to plan with its own parameters")
-        add("--staff", metavar="FILE", help="the staff grades that go with --reviews")
+        add(
+            "--earlier-reviews",
+            dest="reviews",
+            metavar="FILE",
+            help="on this scale, to plan with the course's own parameters",
+        )
+        add("--earlier-staff", dest="staff", metavar="FILE", help="the staff grades that go with those")
         add("--simulations", metavar="N", type=int, help="classes to simulate (default: by the class's size)")
         add("--seed", metavar="N", type=int, default=0)
         add("--json", action="store_true", help="give the whole answer as JSON, not the plans as CSV")
@@ -87,7 +92,7 @@ class Command(OfflineCommand):
 def _course(options: dict[str, Any]) -> CourseParameters | None:
     if not options["reviews"]:
         if options["staff"]:
-            raise InputError("--staff goes with --reviews.")
+            raise InputError("--earlier-staff goes with --earlier-reviews.")
         return None
     reviews, staff = console.read_class(
         options | dict.fromkeys(["column", "staff_column", "sheet", "staff_sheet"])

@@ -16,19 +16,15 @@ from mechanisms.models.sampling.chains import Schedule, run_chains
 from mechanisms.progress import Progress
 
 _WARMUP, _THINNING = 40, 2
-_DRAWS_PER_CHAIN, _FEWEST_DRAWS = 100, 640
-_FEWEST_CHAINS, _MOST_CHAINS = 4, 16
-_REVIEWS_PER_SWEEP = 24_000  # Up to here more chains cost little, and make grades depend less on the seed.
 _WATCHED = 200  # Of a larger class's grades and biases, about this many are checked for convergence.
-_ROUNDS, _ROUNDS_IF_HUGE, _HUGE = 5, 3, 100_000
+_ROUNDS = 5
 
 PRIORS_IGNORED = "The calibrated model learns from the class, and does not use the priors that were given."
 
 
 def infer(classroom: Classroom, priors: Priors | None, seed: int, progress: Progress) -> Posterior:
     design, rng = Design.of(classroom), np.random.Generator(np.random.SFC64(seed))
-    reviews = len(design.review_score)
-    chains = min(max(_REVIEWS_PER_SWEEP // reviews, _FEWEST_CHAINS), _MOST_CHAINS)
+    chains, schedule = _effort(len(design.review_score))
     sampler = Sampler(design, chains, rng)
     sampler.warm_up(_WARMUP)
     rows, graders = (slice(None, None, 1 + size // _WATCHED) for size in (len(design.origin), design.graders))
@@ -41,10 +37,17 @@ def infer(classroom: Classroom, priors: Priors | None, seed: int, progress: Prog
         watched = np.hstack([state["quality"][:, rows] + linked, state["bias"][:, graders], grade_spreads])
         return state | {"watched": watched}
 
-    draws = max(_DRAWS_PER_CHAIN, _FEWEST_DRAWS // chains)
-    schedule = Schedule(0, draws, max_rounds=_ROUNDS if reviews < _HUGE else _ROUNDS_IF_HUGE)
     posterior = summarise(design, run_chains(step, schedule, ["watched"], progress), sampler.averages, rng)
     return replace(posterior, notices=(*posterior.notices, PRIORS_IGNORED)) if priors else posterior
+
+
+def _effort(reviews: int) -> tuple[int, Schedule]:
+    """On a small class more chains cost little, and make grades depend less on the seed. On a huge one,
+    time and memory are the limit."""
+    if reviews >= 200_000:
+        return 3, Schedule(warmup=0, draws=160, max_rounds=3)
+    chains = min(max(24_000 // reviews, 4), 16)
+    return chains, Schedule(warmup=0, draws=max(100, 640 // chains), max_rounds=_ROUNDS)
 
 
 CALIBRATED = Model(

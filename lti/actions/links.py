@@ -1,6 +1,7 @@
 """Tying the LMS's activities to assignments, through copies and resets."""
 
 from django.db import transaction
+from django.db.models import Q
 
 from grading import access
 from grading.actions.assignments import clone, create_assignment
@@ -48,6 +49,8 @@ def find_link(context: Context, launch: Launch, member: Member) -> Link | None:
             log(member, "assignment copied", link.assignment, source=source.assignment_id)
     if link:
         _bind(link, launch.link, launch.line_item_url)
+        if link.title != launch.link_title:
+            Link.objects.filter(pk=link.pk).update(title=launch.link_title)
     return link
 
 
@@ -82,14 +85,21 @@ def start_new_term(actor: Member, course: Course) -> Course:
 
 def _source(context: Context, launch: Launch, member: Member, token: str) -> Link | None:
     """What a copied activity was copied from: this course, an ancestor, or another course of the same instructor."""
-    links = Link.objects.filter(token=token, context__registration=context.registration).select_related(
-        "context"
-    )
     lineage = [context.identifier, *launch.copied_from]
-    if related := [link for link in links if link.context.identifier in lineage]:
-        return min(related, key=lambda link: lineage.index(link.context.identifier))
-    own = Member.objects.filter(user=member.user_id, role=Role.INSTRUCTOR, is_active=True)
-    return links.filter(context__course__in=own.values("course")).last()
+    own = Member.objects.filter(user=member.user_id, role=Role.INSTRUCTOR, is_active=True).values("course")
+    links = Link.objects.filter(
+        Q(context__identifier__in=lineage) | Q(context__course__in=own),
+        token=token,
+        context__registration=context.registration,
+    )
+
+    def distance(link: Link) -> tuple[bool, int, int]:
+        # An activity and its duplicate share a token, so only their titles tell them apart.
+        where = link.context.identifier
+        steps = lineage.index(where) if where in lineage else len(lineage)
+        return link.title != launch.link_title, steps, -link.context_id
+
+    return min(links.select_related("context"), key=distance, default=None)
 
 
 def _bind(link: Link, identifier: str, line_item_url: str) -> None:

@@ -244,6 +244,7 @@ class Migration(migrations.Migration):
                     models.CharField(db_index=True, default=lti.models.registration.new_slug, max_length=20),
                 ),
                 ("identifier", models.CharField(blank=True, max_length=255)),
+                ("title", models.CharField(blank=True, max_length=200)),
                 ("line_item_url", models.TextField(blank=True)),
                 (
                     "assignment",

@@ -47,6 +47,7 @@ class Link(models.Model):
     token = models.CharField(max_length=20, default=new_slug, db_index=True)
     # The resource link's id. Empty until its first launch.
     identifier = models.CharField(max_length=255, blank=True)
+    title = models.CharField(max_length=200, blank=True)
     line_item_url = models.TextField(blank=True)
 
     class Meta:

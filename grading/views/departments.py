@@ -68,7 +68,10 @@ def index(request: Request) -> HttpResponse:
 @_page
 def department_page(request: Request, department: Department) -> HttpResponse:
     courses = department.courses.order_by("term", "title")
-    terms = [course.term for course in sorted(courses, key=lambda course: course.pk)]
+    budgeted = {"", *(term.lower() for term in department.budgets.values_list("term", flat=True))}
+    terms = [
+        course.term for course in department.courses.order_by("pk") if course.term.lower() not in budgeted
+    ]
     return form_page(
         request,
         BudgetForm(**posted(request), initial={"term": terms[-1] if terms else ""}),

@@ -20,7 +20,7 @@ MOST_PLANS = 7
 MOST_SIMULATIONS = 2_000
 Z95 = 1.96
 
-_FEWEST_CLASSES, _MOST_CLASSES, _REVIEWS_IN_ALL = 30, 400, 96_000
+_FEWEST_CLASSES, _MOST_CLASSES, _REVIEWS_IN_ALL = 24, 400, 48_000
 _FEWEST_IN_A_ROUND, _REVIEWS_IN_FIRST_ROUND = 3, 5_000
 _CURVE_POINTS = 13
 
@@ -31,8 +31,8 @@ Report = Callable[[float, Answer], None]
 def make_plan(
     question: Question, simulations: int | None = None, seed: int = 0, progress: Report | None = None
 ) -> Answer:
-    """By default it simulates 200 classes of 120 students with 4 reviews each, or as much work at other sizes."""
-    reviews = question.size.simulated(question.peer_reviews)
+    """By default it simulates 100 classes of 120 students with 4 reviews each, or as much work at other sizes."""
+    reviews = question.size.simulated(max(question.peer_reviews, question.students))
     if simulations is None:
         simulations = min(max(_REVIEWS_IN_ALL // reviews, _FEWEST_CLASSES), _MOST_CLASSES)
     if not _FEWEST_IN_A_ROUND <= simulations <= MOST_SIMULATIONS or seed < 0:
@@ -42,8 +42,8 @@ def make_plan(
     evidence = _Evidence(question)
     first = min(max(_REVIEWS_IN_FIRST_ROUND // reviews, _FEWEST_IN_A_ROUND), 20)
     while True:
-        # Rounds grow, but stay short enough for a cancellation to be noticed.
-        count = min(max(first, evidence.classes // 2), 4 * first, simulations - evidence.classes)
+        # Rounds grow, but only to an eighth of the work, so that a cancellation is soon noticed.
+        count = min(max(first, min(evidence.classes // 2, simulations // 8)), simulations - evidence.classes)
         evidence.add(count, seed=seed * MOST_SIMULATIONS + evidence.classes)
         is_final = evidence.classes == simulations
         if progress or is_final:

@@ -79,6 +79,8 @@ def notes(question: Question, answer: Answer) -> list[str]:
     lines.append(
         f"They come from {answer.simulations:,} simulated classes. Each ± is the simulation's own error (95%)."
     )
+    if question.staff_only is not None:
+        lines.append("Reviewing has begun, so only the number of checks is left to plan.")
     if question.size.shrinkage < 1:
         lines.append(
             f"The classes had {question.size.simulated(question.students):,} students, with the budget in "

@@ -41,7 +41,7 @@ def test_from_a_departments_hours_to_a_plan_in_force(new_page):
         page.goto(f"{stack.url}/assignments/1/plan")
         expect(page.get_by_text("Mathematics gives this assignment 6.0 hours")).to_be_visible()
         page.get_by_role("button", name="Find the best plan").click()
-        expect(page.locator("#answer")).to_contain_text("240 simulated classes", timeout=120_000)
+        expect(page.locator("#answer")).to_contain_text("120 simulated classes", timeout=120_000)
         expect(page.get_by_text("Simulating classes")).to_be_hidden()
         margins = [
             message["answer"]["plans"][0]["average_margin"] for message in heard if "answer" in message

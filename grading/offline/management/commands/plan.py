@@ -73,10 +73,7 @@ class Command(OfflineCommand):
             scale=console.parse_scale(options["scale"]),
             course=_course(options),
         )
-        with console.progress_bar("Simulating") as progress:
-            answer = make_plan(
-                question, options["simulations"], options["seed"], lambda done, _: progress(done)
-            )
+        answer = _simulate(question, options["simulations"], options["seed"])
         if options["json"]:
             whole = {"allocations": _allocations(question, answer), **answer.as_dict()}
             console.write_text(json.dumps(whole, indent=2) + "\n", options["out"])
@@ -87,6 +84,23 @@ class Command(OfflineCommand):
             console.notify(
                 [f"Recommended: {table['name'][answer.recommended].lower()}.", *answer.summary, *answer.notes]
             )
+
+
+def _simulate(question: Question, simulations: int | None, seed: int) -> Answer:
+    """Shows a first, rough answer as soon as there is one."""
+    is_first = True
+
+    def report(share_done: float, answer: Answer) -> None:
+        nonlocal is_first
+        if is_first and not answer.is_final:
+            plan = answer.plans[answer.recommended]
+            error = f"{plan.average:.2f} ± {plan.average_margin:.2f} points"
+            console.notify([f"A first answer: {plan.name.lower()}, with a typical error of {error}."])
+        is_first = False
+        progress(share_done)
+
+    with console.progress_bar("Simulating") as progress:
+        return make_plan(question, simulations, seed, report)
 
 
 def _course(options: dict[str, Any]) -> CourseParameters | None:

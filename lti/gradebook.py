@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 import httpx
+from django.conf import settings
 
 from lti import addresses, claims
 from lti.errors import PlatformError, Remedy
@@ -16,7 +17,8 @@ MEDIA = "application/vnd.ims.lis."
 CANVAS_SUBMISSION = "https://canvas.instructure.com/lti/submission"
 # A power of two, so that Canvas scales it back without rounding.
 CANVAS_PROBE = 1024
-ROUNDING = 0.0051
+# In the LMS's points: a platform may keep two decimals, and Moodle keeps five.
+ROUNDING, EXACTLY = 0.0051, 0.00001
 
 
 class Result(NamedTuple):
@@ -30,10 +32,10 @@ class Result(NamedTuple):
     def share(self) -> float | None:
         return None if self.score is None else self.score / self.maximum
 
-    def equals(self, share: float | None) -> bool:
+    def equals(self, share: float | None, within: float = ROUNDING) -> bool:
         if self.score is None or share is None:
             return self.score is None and share is None
-        return abs(self.score - share * self.maximum) < ROUNDING
+        return abs(self.score - share * self.maximum) < within
 
 
 def same_column(one: str, other: str) -> bool:
@@ -49,7 +51,12 @@ def line_items(connection: Connection, address: str) -> list[dict[str, Any]]:
 
 
 def create_line_item(connection: Connection, address: str, item: dict[str, Any]) -> str:
-    response = connection.post(LINE_ITEMS, address, f"{MEDIA}v2.lineitem+json", item)
+    try:
+        response = connection.post(LINE_ITEMS, address, f"{MEDIA}v2.lineitem+json", item)
+    except PlatformError as error:
+        # It may yet be carried out, and must then show in the list before we look again.
+        error.retry_after = max(error.retry_after, 2 * settings.LTI_TIMEOUT)
+        raise
     return str(addresses.parsed(json_of(response, dict).get("id")))
 
 
@@ -100,7 +107,9 @@ def send_score(
         if replacing.score is None:
             # Canvas reports no grade that a teacher typed before our first. The flag makes it keep such a grade.
             # It then rescales the result that it reports, which shows only if our maximum is not its own.
-            score[CANVAS_SUBMISSION]["prioritize_non_tool_grade"] = True
+            score[CANVAS_SUBMISSION]["preserve_score" if points is None else "prioritize_non_tool_grade"] = (
+                True
+            )
             scale = CANVAS_PROBE
     elif replacing.comment:
         # A score without a comment erases the teacher's. Canvas alone would add it a second time.

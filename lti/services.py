@@ -26,6 +26,7 @@ SCOPES = {
     ROSTER: "read the roster",
 }
 TRIES = 4
+PATIENCE_SECONDS = 10
 LONGEST_PAUSE = 2
 RENEW_EARLY_SECONDS = 60
 MOST_PAGES = 2000
@@ -128,15 +129,14 @@ class Connection(Fetcher):
 
 def _patiently(call: Callable[..., Result], *arguments: Any) -> Result:
     """Rides out a hiccup in a call that is safe to repeat."""
-    for attempt in range(TRIES - 1):
+    attempt, ends = 0, time.monotonic() + PATIENCE_SECONDS
+    while True:
+        attempt += 1
         try:
             return call(*arguments)
         except PlatformError as error:
-            if not error.may_pass or error.retry_after > LONGEST_PAUSE or error.was_retried:
+            is_hiccup = error.may_pass and error.retry_after <= LONGEST_PAUSE and not error.was_retried
+            if not is_hiccup or attempt == TRIES or time.monotonic() > ends:
+                error.was_retried = True
                 raise
-            time.sleep(error.retry_after or random.uniform(0.02, 0.06) * 3**attempt)
-    try:
-        return call(*arguments)
-    except PlatformError as error:
-        error.was_retried = True
-        raise
+            time.sleep(error.retry_after or random.uniform(0.01, 0.02) * 3**attempt)

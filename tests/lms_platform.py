@@ -90,6 +90,7 @@ class Platform(Services):
         self.courses, self.hints, self.linked = {}, {}, []
         self.is_anonymous, self.storage = False, "working" if self.is_canvas else "absent"
         self.calls, self.fault_rate, self.faults, self.stall = Counter(), 0, Counter(), 1
+        self.latency = 0
         self.scripted, self.random, self.lock = [], random.Random(0), threading.RLock()
 
     def __enter__(self):
@@ -239,6 +240,7 @@ class Platform(Services):
             # It is carried out long after the caller has given up.
             time.sleep(self.stall)
         if is_service:
+            time.sleep(self.latency)
             reply = self.serve(method, path, query, headers, body)
         else:
             reply = getattr(self, f"_{name}", lambda *_: Reply(404))(query, headers, body)
@@ -320,7 +322,8 @@ def _posting(address, fields, target):
     inputs = "".join(
         f'<input type="hidden" name="{name}" value="{html.escape(value)}">' for name, value in fields.items()
     )
-    return f'<form method="post" action="{address}" target="{target}">{inputs}</form><script>onload = () => document.forms[0].submit()</script>'
+    send = "<script>onload = () => document.forms[0].submit()</script>"
+    return f'<form method="post" action="{address}" target="{target}">{inputs}</form>{send}'
 
 
 class _Server(ThreadingHTTPServer):

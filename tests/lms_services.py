@@ -180,7 +180,8 @@ class Services:
             return self._refusal(400, "Provided timestamp of then before last updated timestamp of now")
         if extension.get("new_submission", True):
             cell.attempts, cell.submitted_at = cell.attempts + 1, time.time()
-        if score is None or not (extension.get("prioritize_non_tool_grade") and cell.score is not None):
+        yields = score is not None and cell.score is not None and extension.get("prioritize_non_tool_grade")
+        if not (yields or extension.get("preserve_score")):
             cell.score, cell.by_teacher = score, False
         cell.result, cell.stamp = (sent.get("scoreGiven"), sent.get("scoreMaximum")), stamp
         cell.comment += sent.get("comment", "")

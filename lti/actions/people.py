@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from grading.access import STAFF
-from grading.actions.base import announce, changing, log
+from grading.actions.base import changing, log
 from grading.actions.roster import roster_changed
 from grading.models import Member, Role, User
 from lti.claims import Person
@@ -44,7 +44,6 @@ def enrol_launched(context: Context, person: Person) -> Enrolment:
         log(
             None, "member launched", context.course, member_id=enrolment.member_id, role=enrolment.member.role
         )
-        announce(context.course)
     if changed & AFFECT_ALLOCATION or is_new:
         roster_changed(context.course)
     return enrolment

@@ -61,7 +61,9 @@ def attempt(
             }
             return outcome
         # Another score that we never heard back about could still land, unless a later one is there to refuse it.
-        if not held.equals(share) or any(each != share for each in delivery.unconfirmed_shares):
+        if not held.equals(share, gradebook.EXACTLY) or any(
+            each != share for each in delivery.unconfirmed_shares
+        ):
             now = timezone.now()
             stamp = outcome.facts["stamped_at"] = max(
                 now, (delivery.stamped_at or now - STAMP_GAP) + STAMP_GAP

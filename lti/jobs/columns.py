@@ -7,7 +7,7 @@ from django.db.models import F
 from django.utils import timezone
 
 from grading.actions.base import changing
-from grading.grades import SUBMISSION, scale_of
+from grading.grades import REVIEWING_SCALE, SUBMISSION
 from lti import claims, gradebook
 from lti.actions.deliveries import point_column, share_of
 from lti.diagnosis import sentence
@@ -28,7 +28,8 @@ def line_item(column: Column, resource_id: str) -> dict[str, Any]:
     assignment = column.assignment
     return {
         "label": assignment.title + ("" if column.kind == SUBMISSION else " (reviewing)"),
-        "scoreMaximum": scale_of(assignment, column.kind)[1],
+        # Gradebooks add points up, so reviewing out of 100 would swamp work out of 10.
+        "scoreMaximum": assignment.scale_high if assignment.scale_high > 0 else REVIEWING_SCALE[1],
         "resourceId": resource_id,
         "tag": column.kind,
     }
@@ -77,20 +78,24 @@ def locate(connection: Connection, column: Column) -> None:
 
 def read_back(connection: Connection, column: Column) -> None:
     """Shows what a 200 does not: an override that stayed, a capped score, or a teacher's later edit."""
-    row, now = Column.objects.filter(pk=column.pk, url=column.url), timezone.now()
+    now = timezone.now()
     is_recent = (column.assignment.released_at or now) > now - CHECK_FOR
-    next_check = now + CHECK_EVERY if is_recent else None
+    outcome: dict[str, Any] = {"check_at": now + CHECK_EVERY if is_recent else None}
     settled = column.deliveries.filter(state__in=SETTLED, member__is_active=True, member__lms__isnull=False)
-    deliveries = list(settled.annotate(subject=F("member__lms__subject")))
+    deliveries, held = [], {}
     try:
-        held = gradebook.results(connection, column.url) if deliveries else {}
+        if column.state == ColumnState.UNKNOWN and settled.exists():
+            locate(connection, column)
+        if rows := list(settled.annotate(subject=F("member__lms__subject"))):
+            held, deliveries = gradebook.results(connection, column.url), rows
+            outcome |= {"checked_at": now, "state": ColumnState.FOUND}
     except PlatformError as error:
-        row.update(check_at=now + CHECK_AGAIN_AFTER if error.may_pass and is_recent else next_check)
+        if error.may_pass and is_recent:
+            outcome["check_at"] = now + CHECK_AGAIN_AFTER
         if error.status == 404:
-            row.update(state=ColumnState.MISSING)
-        return
+            outcome["state"] = ColumnState.MISSING
     with changing(column.assignment.course):
-        if not row.update(check_at=next_check, checked_at=now, state=ColumnState.FOUND):
+        if not Column.objects.filter(pk=column.pk, url=column.url).update(**outcome):
             return
         for delivery in deliveries:
             if news := _news(connection, delivery, held.get(delivery.subject, Result())):

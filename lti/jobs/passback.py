@@ -24,7 +24,7 @@ SENDERS = 4
 BATCH = 50
 # A run then gives way to other jobs, and goes on in the next.
 TURN_SECONDS = 10
-WORTH_WAITING = timedelta(seconds=1.5)
+WORTH_WAITING = timedelta(seconds=3)
 SILENCES_IN_AN_OUTAGE = SENDERS
 
 

@@ -35,12 +35,12 @@ def resume_passback() -> None:
 def sync_rosters_daily() -> None:
     now = timezone.now()
     stale = Context.objects.filter(Q(roster_asked_at=None) | Q(roster_asked_at__lte=now - DAILY))
-    alive = stale.filter(
-        registration__is_active=True, course__members__lms__launched_at__gt=now - DORMANT_AFTER
-    )
-    for context in Context.objects.filter(pk__in=alive.values("pk")).exclude(roster_url="")[:ROSTERS_AT_ONCE]:
-        with changing(context.course):
-            request_sync(context, unless_within=DAILY)
+    for context in stale.filter(registration__is_active=True).exclude(roster_url="")[:ROSTERS_AT_ONCE]:
+        if context.course.members.filter(lms__launched_at__gt=now - DORMANT_AFTER).exists():
+            with changing(context.course):
+                request_sync(context, unless_within=DAILY)
+        else:
+            stale.filter(pk=context.pk).update(roster_asked_at=now)
 
 
 def forget_the_expired() -> None:

@@ -23,11 +23,11 @@ def is_awaited(visit: Visit) -> bool:
 
 def chooser(request: Any, visit: Visit, ticket: str, form: ChoiceForm | None = None) -> HttpResponse:
     linking = visit.errand.get("linking")
-    if linking and "ltiResourceLink" not in (linking.get("accept_types") or ["ltiResourceLink"]):
+    if linking and "ltiResourceLink" not in str(linking.get("accept_types", "ltiResourceLink")):
         raise Refusal("An assignment cannot go here. Add Secondmark as an assignment or an activity instead.")
-    form = form or _form(
-        visit, initial={"title": visit.errand.get("title") or claims.text((linking or {}).get("title"), 200)}
-    )
+    title = visit.errand.get("title") or claims.text((linking or {}).get("title"), 200)
+    # Moodle offers our own name when the teacher has typed none.
+    form = form or _form(visit, initial={"title": "" if title == configuration.NAME else title})
     context = {"form": form, "slug": visit.slug, "ticket": ticket, "is_deep_link": bool(linking)}
     return doorway(
         request, "lti/choose.html", visit.context.registration, title="Choose an assignment", **context

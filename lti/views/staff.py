@@ -13,7 +13,7 @@ from grading.views.base import Request, button_of, page_of, paged, search_text, 
 from lti import outbox
 from lti.actions import deliveries, links
 from lti.jobs import roster
-from lti.models import Context, Delivery
+from lti.models import ColumnState, Context, Delivery
 
 
 def context_of(course: Course) -> Context:
@@ -53,7 +53,7 @@ def new_term(request: Request, course: Course) -> Course:
 
 @page_of(Assignment, access.STAFF)
 def grades(request: Request, assignment: Assignment) -> HttpResponse:
-    text = search_text(request)
+    text, columns = search_text(request), assignment.lms_columns.all()
     rows = outbox.deliveries(assignment).filter(
         Q(member__name__icontains=text) | Q(member__identifier__icontains=text)
     )
@@ -64,9 +64,8 @@ def grades(request: Request, assignment: Assignment) -> HttpResponse:
         assignment=assignment,
         platform=context_of(assignment.course).registration,
         page=paged(request, rows),
-        checked_at=min(
-            (column.checked_at for column in assignment.lms_columns.all() if column.checked_at), default=None
-        ),
+        checked_at=min((column.checked_at for column in columns if column.checked_at), default=None),
+        missing=[column for column in columns if column.state == ColumnState.MISSING],
     )
 
 

@@ -100,7 +100,10 @@ def test_releasing_fills_a_column_for_the_work_and_one_for_reviewing(lms, taught
     grades = standing_grades(assignment)
     assert [item["label"] for item in taught.course.items.values()] == ["Essay", "Essay (reviewing)"]
     for item, kind in zip(taught.course.items.values(), ("submission", "reviewing"), strict=True):
-        shown = {subject: cell.score for subject, cell in item["grades"].items()}
+        shown = {
+            subject: cell.score * (10 if kind == "reviewing" else 1)
+            for subject, cell in item["grades"].items()
+        }
         assert shown == pytest.approx(
             {subject: grades[members[subject].pk, kind].points for subject in subjects[:6]}
         )
@@ -318,6 +321,40 @@ def test_a_deleted_column_is_made_again_only_when_staff_ask(lms, book):
     book.retry()
     (book.item,) = book.taught.course.items.values()
     assert book.scores == [9, 8, None]
+
+
+@on("canvas")
+def test_a_column_that_is_deleted_after_all_was_sent_is_noticed_and_refilled(lms, book):
+    book.give(7, 8)
+    book.taught.course.items.clear()
+    book.retry()
+    assert (
+        "cannot find the submission column"
+        in book.taught.tab.get(f"/lti/assignments/{book.assignment.pk}/grades").text
+    )
+    book.retry()
+    (book.item,) = book.taught.course.items.values()
+    assert book.scores == [7, 8, None]
+
+
+@on("canvas")
+def test_excusing_a_grade_that_never_arrived_leaves_what_the_teacher_typed(lms, book):
+    lms.scripted.append(("POST", "scores", Reply(503)))
+    book.give(7)
+    lms.edit(book.item, book.subjects[0], 6)
+    book.give("excused")
+    assert book.scores[0] == 6
+
+
+@on("moodle")
+def test_grades_wait_for_a_column_that_cannot_be_made_yet(lms, book):
+    lms.scopes.remove(SCOPES["items"])
+    book.give(70, kind="reviewing")
+    book.retry()
+    assert book.states == ["blocked"] and "manage gradebook columns" in book.rows[0].reason
+    lms.scopes.add(SCOPES["items"])
+    book.wait()
+    assert book.states == ["sent"]
 
 
 @on("moodle")

@@ -143,7 +143,10 @@ def test_someone_acting_as_a_student_can_look_and_not_touch(lms, taught):
 
 PUBLIC = "login login/<slug> launch confirm window choose jwks canvas.json register/<token>"
 ADMINS = "platforms platforms/new platforms/<pk> invitations invitations/<pk>/withdraw deployments/<pk> keys/rotate"
-STAFF = "courses/<pk> courses/<pk>/sync assignments/<pk>/grades assignments/<pk>/retry deliveries/<pk>/retry assignments/<pk>/deliveries"
+STAFF = """
+    courses/<pk> courses/<pk>/sync assignments/<pk>/grades assignments/<pk>/retry deliveries/<pk>/retry
+    assignments/<pk>/deliveries
+"""
 INSTRUCTORS = "courses/<pk>/new-term deliveries/<pk>/overwrite deliveries/<pk>/keep deliveries/<pk>/settle"
 
 

@@ -89,8 +89,10 @@ def explain(response: httpx.Response, lms: str) -> PlatformError:
 
 def quotation(response: httpx.Response) -> str:
     """The platform's own words, less any long enough to be a token."""
-    text = response.text[:2000].strip("[] \n") or response.reason_phrase
-    words = re.findall(r"[\w.~+/=-]+", re.sub(r"<[^>]*>", " ", text))
+    text = response.text[:2000].strip("[] \n")
+    # A whole error page, such as Moodle's, has nothing quotable near its start.
+    text = text if text and not text.startswith("<") else response.reason_phrase
+    words = re.findall(r"[\w.~+/=-]+", text)
     return " ".join(word for word in words if len(word) < 30 and not re.search(r"\d.*[a-zA-Z].*\d", word))[
         :QUOTED
     ]

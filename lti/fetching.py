@@ -43,6 +43,7 @@ class Fetcher:
         seconds = settings.LTI_TIMEOUT
         options = {"sni_hostname": url.raw_host.decode(), "timeout": httpx.Timeout(seconds).as_dict()}
         headers = HEADERS | {"Host": url.netloc.decode()} | (headers or {})
+        problem = "could not be reached"
         for ip in ips:
             request = httpx.Request(
                 method, url.copy_with(host=ip), headers=headers, extensions=options, **body
@@ -50,8 +51,8 @@ class Fetcher:
             try:
                 return _read(transport.handle_request(request), time.monotonic() + 3 * seconds)
             except (httpx.ConnectError, httpx.ConnectTimeout) as error:
-                is_tls = "CERTIFICATE" in str(error)
-                problem = "has a certificate that could not be verified" if is_tls else "could not be reached"
+                if "CERTIFICATE" in str(error):
+                    problem = "has a certificate that could not be verified"
             except httpx.TimeoutException:
                 problem = "did not answer in time"
                 break

@@ -59,7 +59,7 @@ class Connection(Fetcher):
 
     def pages(self, scope: str, address: str, media_type: str, shape: type) -> Iterator[Any]:
         """Every page, or an error. The token follows no link to another site."""
-        origin, seen = addresses.origin_of(address), set()
+        origin, seen = addresses.origin_of(address), set[str]()
         while address:
             if address in seen or len(seen) >= MOST_PAGES or addresses.origin_of(address) != origin:
                 raise PlatformError(

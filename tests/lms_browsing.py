@@ -13,7 +13,7 @@ from grading.models import Assignment, Member
 from lti.actions import registrations
 from lti.models import Registration
 from tests.fixtures import days
-from tests.lms_platform import Platform
+from tests.lms_platform import Platform, form_in
 
 
 class Lms(Platform):
@@ -91,11 +91,6 @@ class Tab:
     def submit(self, **values):
         address, fields = form_in(self.page)
         return self.browser.post(address, fields | values, follow=True)
-
-
-def form_in(page):
-    hidden = re.findall(r'<input type="hidden" name="(\w+)" value="([^"]*)"', page.text)
-    return html.unescape(re.search(r'<form method="post" action="([^"]+)"', page.text)[1]), dict(hidden)
 
 
 def on(*families):

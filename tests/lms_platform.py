@@ -3,6 +3,7 @@
 import html
 import json
 import random
+import re
 import secrets
 import threading
 import time
@@ -316,6 +317,11 @@ class Platform(Services):
         self.last_answer = claims
         self.linked += claims[f"{DL}content_items"]
         return Reply(200, "<h1>Linked</h1>")
+
+
+def form_in(page):
+    hidden = re.findall(r'<input type="hidden" name="(\w+)" value="([^"]*)"', page.text)
+    return html.unescape(re.search(r'<form method="post" action="([^"]+)"', page.text)[1]), dict(hidden)
 
 
 def _posting(address, fields, target):

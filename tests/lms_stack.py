@@ -5,7 +5,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 import httpx
 
-from tests.lms_browsing import form_in
+from tests.lms_platform import form_in
 from tests.services import eventually
 
 LMS_SETTINGS = {"SECONDMARK_LTI_PRIVATE_HOSTS": "localhost,127.0.0.1"}

@@ -223,4 +223,7 @@ TICK_STEPS = [
     "grading.actions.uploads.forget_old_uploads",
 ]
 
+LTI_PRIVATE_HOSTS: list[str]
+LTI_TIMEOUT: float
+SOCKET_MIDDLEWARE: str
 vars().update(lms.settings(env, vars()))

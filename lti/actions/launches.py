@@ -105,7 +105,7 @@ def admit(registration: Registration, launch: Launch) -> Admission:
     visit = Visit.objects.create(
         secret_digest=digest_of(secret),
         context=context,
-        user_id=member.user_id,
+        user=member.user,  # type: ignore[misc]
         role=member.role,
         is_masquerade=is_masquerade,
         time_zone=launch.time_zone,

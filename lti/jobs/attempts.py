@@ -93,10 +93,9 @@ def conflict(connection: Connection, delivery: Delivery, held: Result) -> dict[s
         reason = f"Someone entered another grade in {lms}."
     else:
         maximum = scale_of(column.assignment, column.kind)[1]
-        reason = (
-            sentence("{lms} has ", lms)
-            + f"{round(held.share * maximum, 2):g} of {maximum:g}: it was edited or capped there."
-        )
+        has = "{lms} has " if held.maximum == maximum else "{lms} has the equivalent of "
+        amount = f"{round(held.share * maximum, 2):g} of {maximum:g}"
+        reason = sentence(f"{has}{amount}: it was edited or capped there.", lms)
     if connection.registration.family == Family.MOODLE and column.kind == "submission":
         reason += " Moodle keeps an overridden grade until you untick Overridden in its gradebook."
     return _settled(DeliveryState.CONFLICT, reason) | {"their_share": held.share}

@@ -20,8 +20,8 @@ from lti.services import LONGEST_PAUSE, Connection
 
 logger = logging.getLogger(__name__)
 
-SENDERS = 4
-BATCH = 50
+SENDERS = 6
+BATCH = 120
 # A run then gives way to other jobs, and goes on in the next.
 TURN_SECONDS = 10
 WORTH_WAITING = timedelta(seconds=3)

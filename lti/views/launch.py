@@ -90,7 +90,7 @@ def launch(request: Any) -> HttpResponse:
     message = claims.Launch(verified, our_origin(request))
     if attempt.storage_target:
         launches.hold(attempt, verified, message)
-        context = {
+        context: dict[str, Any] = {
             "title": "Opening Secondmark",
             "state": attempt.state,
             "storage": _storage(attempt),
@@ -150,7 +150,11 @@ def _proceed(
 def _offer_window(request: HttpRequest, admission: launches.Admission) -> HttpResponse:
     visit, assignment = admission.visit, admission.assignment
     launches.set_errand(visit, {"assignment": assignment and assignment.pk})
-    context = {"title": assignment or visit.context.course, "slug": visit.slug, "ticket": admission.secret}
+    context: dict[str, Any] = {
+        "title": assignment or visit.context.course,
+        "slug": visit.slug,
+        "ticket": admission.secret,
+    }
     return doorway(request, "lti/window.html", visit.context.registration, **context)
 
 
@@ -177,7 +181,7 @@ def _registration(given: dict[str, str], slug: str) -> Registration:
 
 
 def _authentication_url(request: HttpRequest, attempt: Login, given: dict[str, str]) -> str:
-    query = {
+    query: dict[str, str] = {
         "scope": "openid",
         "response_type": "id_token",
         "response_mode": "form_post",

@@ -28,7 +28,12 @@ def chooser(request: Any, visit: Visit, ticket: str, form: ChoiceForm | None = N
     title = visit.errand.get("title") or claims.text((linking or {}).get("title"), 200)
     # Moodle offers our own name when the teacher has typed none.
     form = form or _form(visit, initial={"title": "" if title == configuration.NAME else title})
-    context = {"form": form, "slug": visit.slug, "ticket": ticket, "is_deep_link": bool(linking)}
+    context: dict[str, Any] = {
+        "form": form,
+        "slug": visit.slug,
+        "ticket": ticket,
+        "is_deep_link": bool(linking),
+    }
     return doorway(
         request, "lti/choose.html", visit.context.registration, title="Choose an assignment", **context
     )
@@ -90,5 +95,9 @@ def _answer(request: Any, visit: Visit, items: list[dict[str, Any]]) -> HttpResp
     launches.end(visit)
     address = linking["deep_link_return_url"]
     request.form_targets = addresses.origins_of([address, *registration.frame_ancestors])
-    context = {"title": "Adding it to your course", "address": address, "jwt": keys.signer().sign(message)}
+    context: dict[str, Any] = {
+        "title": "Adding it to your course",
+        "address": address,
+        "jwt": keys.signer().sign(message),
+    }
     return doorway(request, "lti/answer.html", registration, **context)

@@ -15,8 +15,8 @@ from grading.models import Member
 from lti.actions import registrations
 from lti.models import Registration
 from lti.services import SCORES, Connection
-from tests.lms_browsing import Tab, form_in
-from tests.lms_platform import INSTRUCTOR, Reply, rsa_key
+from tests.lms_browsing import Tab
+from tests.lms_platform import INSTRUCTOR, Reply, form_in, rsa_key
 
 LAUNCH = "http://testserver/lti/launch"
 

@@ -16,8 +16,8 @@ from lti import claims, id_tokens
 from lti.errors import Refusal
 from lti.jobs import upkeep
 from lti.models import Login, Registration, Visit
-from tests.lms_browsing import Tab, form_in, on
-from tests.lms_platform import LTI, Reply, rsa_key
+from tests.lms_browsing import Tab, on
+from tests.lms_platform import LTI, Reply, form_in, rsa_key
 
 IN_A_FRAME = {"Sec-Fetch-Dest": "iframe"}
 

@@ -5,8 +5,8 @@ from grading.actions.rubrics import save_rubric
 from grading.models import Assignment, Course, Phase
 from lti.models import Column
 from tests.fixtures import RUBRIC, run_jobs
-from tests.lms_browsing import Tab, form_in, on, publish
-from tests.lms_platform import DL, Activity
+from tests.lms_browsing import Tab, on, publish
+from tests.lms_platform import DL, Activity, form_in
 
 
 def test_deep_linking_makes_a_draft_and_an_item_that_suits_the_platform(lms, taught):

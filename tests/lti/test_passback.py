@@ -156,7 +156,7 @@ def test_a_teachers_edit_is_a_conflict_whenever_it_was_made(lms, book):
     book.give(8, 8, 8)
     book.retry()
     assert book.scores == [2, 4.5, None] and book.states == ["conflict"] * 3
-    assert "has 4.5 of 10" in book.rows[1].reason and "removed" in book.rows[2].reason
+    assert "4.5 of 10" in book.rows[1].reason and "removed" in book.rows[2].reason
 
 
 @on("canvas")
@@ -294,7 +294,7 @@ def test_an_outage_or_a_long_throttle_pauses_the_whole_platform(lms, book):
     book.give(*[7] * 30)
     upkeep.resume_passback()
     run_jobs()
-    assert lms.calls["GET", "results"] <= 32 and all("not answering" in row.reason for row in book.rows)
+    assert lms.calls["GET", "results"] <= 48 and all("not answering" in row.reason for row in book.rows)
     lms.scripted = [("POST", "scores", Reply(429, "", {"Retry-After": "120"}))]
     book.wait()
     assert Registration.objects.get().resumes_at > timezone.now() + timedelta(seconds=110)

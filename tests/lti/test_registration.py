@@ -2,10 +2,14 @@
 
 import io
 import socket
+import ssl
 from datetime import timedelta
 
 import httpx
 import pytest
+from cryptography import x509
+from cryptography.hazmat.primitives import hashes
+from cryptography.hazmat.primitives import serialization as formats
 from django.core.management import call_command
 from django.test import Client
 from django.utils import timezone
@@ -19,7 +23,7 @@ from lti.jobs.roster import sync_before_allocation
 from lti.models import Context, Registration, RegistrationInvitation, ToolKey
 from tests.fixtures import browser_of, new_user
 from tests.lms_browsing import on
-from tests.lms_platform import LTI, TOOL, Reply
+from tests.lms_platform import LTI, TOOL, Platform, Reply, rsa_key
 
 
 @pytest.fixture
@@ -125,7 +129,9 @@ def test_a_course_belongs_to_its_deployments_department_or_else_its_registration
     admin.post(
         f"/lti/deployments/{Course.objects.get(title='second').lms.deployment_id}", {"department": law.pk}
     )
-    registrations.update(Registration.objects.get(), department=music)
+    page = admin.get(lms.registration.get_absolute_url())
+    fields = {field.name: field.value() or "" for field in page.context["form"]} | {"department": music.pk}
+    assert admin.post(lms.registration.get_absolute_url(), fields).status_code == 302
     assert dict(Course.objects.values_list("title", "department__name")) == {
         "first": "Music",
         "second": "Law",
@@ -232,3 +238,32 @@ def test_a_reply_that_is_too_large_or_too_slow_is_given_up(new_lms, settings, mo
         settings.LTI_TIMEOUT = 0.1
         with socket.create_server(("127.0.0.1", 0)) as mute, pytest.raises(PlatformError, match="in time"):
             fetcher.send("GET", f"http://127.0.0.1:{mute.getsockname()[1]}/")
+
+
+def test_over_tls_the_certificate_must_be_trusted_and_name_the_host(settings, monkeypatch, tmp_path):
+    key, pem = rsa_key("present"), tmp_path / "localhost.pem"
+    name, now = x509.Name.from_rfc4514_string("CN=localhost"), timezone.now()
+    builder = x509.CertificateBuilder(
+        name, name, key.public_key(), 1, now - timedelta(days=1), now + timedelta(days=1)
+    )
+    builder = builder.add_extension(x509.SubjectAlternativeName([x509.DNSName("localhost")]), critical=False)
+    private = key.private_bytes(formats.Encoding.PEM, formats.PrivateFormat.PKCS8, formats.NoEncryption())
+    pem.write_bytes(builder.sign(key, hashes.SHA256()).public_bytes(formats.Encoding.PEM) + private)
+    serving = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    serving.load_cert_chain(pem)
+    lms = Platform("moodle")
+    lms.server.socket = serving.wrap_socket(lms.server.socket, server_side=True)
+    settings.LTI_PRIVATE_HOSTS = ["localhost", "127.0.0.1"]
+    monkeypatch.setattr(fetching, "_tls", fetching._tls.__wrapped__)
+
+    def fetch(host):
+        with Fetcher() as fetcher:
+            return fetcher.send("GET", f"https://{host}:{lms.server.server_port}/jwks")
+
+    with lms:
+        with pytest.raises(PlatformError, match="certificate"):
+            fetch("localhost")
+        monkeypatch.setenv("SSL_CERT_FILE", str(pem))
+        assert fetch("localhost").json()["keys"]
+        with pytest.raises(PlatformError, match="certificate"):
+            fetch("127.0.0.1")

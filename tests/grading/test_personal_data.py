@@ -74,7 +74,8 @@ def test_erasing_leaves_no_trace_of_them_and_classmates_their_grades(
 
 
 def test_retention_deletes_only_idle_courses_and_their_students(subject, monkeypatch):
-    monkeypatch.setattr("django.utils.timezone.now", lambda later=days(400): later)
+    later = days(400)
+    monkeypatch.setattr("django.utils.timezone.now", lambda: later)
     recent = new_course()
     assert "would delete Statistics" in run("retention", "--days", "365")
     assert Course.objects.count() == 2

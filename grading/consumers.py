@@ -1,5 +1,7 @@
 """The websocket on which a course's staff hear of changes."""
 
+import time
+from collections import deque
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -10,7 +12,8 @@ from django.conf import settings
 from grading import access, live
 from grading.models import ApiToken, Course
 
-FORBIDDEN = 4403
+FORBIDDEN, TOO_MANY_MESSAGES = 4403, 4429
+MOST_MESSAGES_A_MINUTE = 120
 
 
 class LiveConsumer(AsyncJsonWebsocketConsumer):
@@ -25,6 +28,7 @@ class LiveConsumer(AsyncJsonWebsocketConsumer):
 
     async def connect(self) -> None:
         live.adopt_running_loop()
+        self.heard_at: deque[float] = deque(maxlen=MOST_MESSAGES_A_MINUTE)
         self.pk = self.scope["url_route"]["kwargs"]["pk"]
         self.user = await database_sync_to_async(self._user)()
         if await self._revision() is None:
@@ -39,6 +43,11 @@ class LiveConsumer(AsyncJsonWebsocketConsumer):
 
     async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None, **_: Any) -> None:
         """Browsers ask now and then, which mends a lost message and ends a removed member's socket."""
+        now = time.monotonic()
+        if len(self.heard_at) == MOST_MESSAGES_A_MINUTE and now - self.heard_at[0] < 60:
+            await self.close(TOO_MANY_MESSAGES, f"More than {MOST_MESSAGES_A_MINUTE} messages in a minute.")
+            return
+        self.heard_at.append(now)
         revision = await self._revision()
         if revision is None:
             await self.close(FORBIDDEN)

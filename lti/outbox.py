@@ -49,6 +49,11 @@ def metrics() -> Iterator[Metric]:
     for state in DeliveryState.values:
         grades.add_metric([state], counts.get(state, 0))
     yield grades
+    stuck = counts.get(DeliveryState.BLOCKED, 0) + counts.get(DeliveryState.FAILED, 0)
+    retried = Delivery.objects.filter(state=DeliveryState.WAITING, attempts__gt=0).count()
+    yield GaugeMetricFamily(
+        "secondmark_passback_failures", "Grades whose last attempt failed.", value=stuck + retried
+    )
     now = timezone.now()
     oldest = Delivery.objects.filter(due_at__lt=now).aggregate(at=Min("due_at"))["at"] or now
     yield GaugeMetricFamily(

@@ -10,6 +10,8 @@ import httpx
 import pytest
 import yaml
 from moto.server import ThreadedMotoServer
+from websockets.exceptions import ConnectionClosed
+from websockets.sync.client import connect
 
 from tests.services import Postgres, eventually
 from tests.stack import CHECKOUT, COMMAND, Stack
@@ -139,7 +141,24 @@ def test_requests_past_a_limit_are_refused_under_a_cap_on_memory():
         assert refusal(content=iter([b" " * 2_600_000]), headers=as_json)[0] == 413
         with socket.create_connection(("127.0.0.1", stack.port)) as connection:
             connection.sendall(
-                b"POST /login HTTP/1.1\r\nHost: localhost\r\nContent-Type: multipart/form-data\r\nContent-Length: 9000000000\r\n\r\n"
+                b"POST /login HTTP/1.1\r\nHost: localhost\r\n"
+                b"Content-Type: multipart/form-data\r\nContent-Length: 9000000000\r\n\r\n"
             )
             assert b" 413 " in connection.recv(100)
+
+        def closing_code(*messages):
+            staff = {"Authorization": f"Token {scene['staff'][0]['token']}"}
+            with connect(
+                f"ws://127.0.0.1:{stack.port}/ws/courses/{scene['course']}", additional_headers=staff
+            ) as live:
+                with pytest.raises(ConnectionClosed) as closed:
+                    for message in messages:
+                        live.send(message)
+                    while True:
+                        live.recv(timeout=30)
+                return closed.value.rcvd.code
+
+        assert closing_code("x" * 2000) == 1009
+        assert closing_code(*["sync"] * 130) == 4429
+        assert "Traceback" not in stack.log("serve")
         assert [api.get("courses").status_code for _ in range(12)][-1] == 429

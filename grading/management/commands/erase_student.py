@@ -17,8 +17,7 @@ class Command(OperatorCommand):
 
     def handle(self, *_: Any, student: str, course: int | None, yes: bool, **options: Any) -> None:
         for member in find_student(student, course):
-            self.stdout.write(
-                f"{'Erasing' if yes else 'With --yes, this would erase'} {member} from {member.course} (course {member.course_id})."
-            )
+            verb = "Erasing" if yes else "With --yes, this would erase"
+            self.stdout.write(f"{verb} {member} from {member.course} (course {member.course_id}).")
             if yes:
                 erase_student(member)

@@ -154,9 +154,7 @@ class ScoreImport:
                 classroom.staff_score,
                 classroom.staff_criteria,
             )
-            scorer = np.unique(self.file.rows.dropna().get("staff", np.array([""], object)))[
-                classroom.staff_member
-            ]
+            scorer = np.array(classroom.staff_names, object)[classroom.staff_member]
         else:
             submission, total, parts = (
                 classroom.review_submission,

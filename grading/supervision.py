@@ -114,7 +114,9 @@ class Supervision:
 
     @cached_property
     def forecast(self) -> Forecast | None:
-        return None if self.belief is None else forecast(self.belief, self.assignment.target_uncertainty)
+        if self.belief is None:
+            return None
+        return forecast(self.belief, self.assignment.target_uncertainty, self.assignment.random_share)
 
     @cached_property
     def plan(self) -> plans.Standing | None:

@@ -9,10 +9,9 @@ import numpy as np
 from mechanisms.belief import Belief
 from mechanisms.classroom import Classroom
 from mechanisms.estimate import fit_classroom
-from mechanisms.evidence.sample import part_of
 from mechanisms.fit import Fit
 from mechanisms.planning.assumptions import CourseParameters
-from mechanisms.progress import Progress
+from mechanisms.progress import Progress, part_of
 from mechanisms.selection import ReviewGraph
 
 

@@ -9,7 +9,7 @@ from grading.models import Assignment
 from grading.records import records
 from mechanisms.errors import InputError
 from mechanisms.evidence import ENOUGH_CHECKS, cross_validate, replay
-from mechanisms.evidence.sample import part_of
+from mechanisms.progress import part_of
 
 
 def gather_evidence(run: Run) -> dict[str, Any] | None:

@@ -56,6 +56,9 @@ class Classroom:
     # Per assignment, the names of the columns of the two arrays of criteria.
     criteria: tuple[tuple[str, ...], ...] = ()
 
+    # What `staff_member` indexes.
+    staff_names: tuple[str, ...] = ()
+
     def review_counts(self) -> np.ndarray:
         """How many usable reviews each submission has."""
         return np.bincount(self.review_submission, minlength=len(self.authors))

@@ -47,6 +47,7 @@ def prepare(
     usable, staff_usable = ~own & ~np.isnan(review_score), ~np.isnan(staff_score)
     rows, staff_rows = reviewed.row[usable], checked.row[staff_usable]
     graders, review_grader = np.unique(peers.marker.codes[rows], return_inverse=True)
+    markers, staff_member = np.unique(checks.marker.codes[staff_rows], return_inverse=True)
 
     notices = [
         _blanks(reviewed, "missing review"),
@@ -67,12 +68,13 @@ def prepare(
         review_grader=review_grader,
         review_score=review_score[usable],
         staff_submission=submission[1][staff_rows],
-        staff_member=np.unique(checks.marker.codes[staff_rows], return_inverse=True)[1],
+        staff_member=staff_member,
         staff_score=staff_score[staff_usable],
         review_criteria=_criteria(reviewed, usable),
         staff_criteria=_criteria(checked, staff_usable),
         notices=tuple(filter(None, notices)),
         criteria=tuple(rubrics),
+        staff_names=tuple(checks.marker.texts[markers]),
     )
 
 

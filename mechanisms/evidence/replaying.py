@@ -7,10 +7,10 @@ from mechanisms.belief import Belief
 from mechanisms.classroom import Classroom
 from mechanisms.errors import InputError
 from mechanisms.estimate import fit_classroom
-from mechanisms.evidence.sample import Sample, part_of, root_mean_square
+from mechanisms.evidence.sample import Sample, root_mean_square
 from mechanisms.evidence.validation import ENOUGH_CHECKS
 from mechanisms.models import DEFAULT_MODEL
-from mechanisms.progress import Progress, ignore_progress
+from mechanisms.progress import Progress, ignore_progress, part_of
 from mechanisms.selection import DEFAULT_RULE, RANDOM_SHARE, RULES, ReviewGraph, plan_checks
 
 SHARES_CHECKED = (0, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.75)

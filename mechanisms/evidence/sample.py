@@ -9,7 +9,6 @@ import pandas as pd
 from mechanisms.belief import GradeTable
 from mechanisms.classroom import Classroom
 from mechanisms.errors import InputError
-from mechanisms.progress import Progress
 
 MOST_REVIEWS = 8_000
 """Evidence takes many fits, so a larger course is cut down to about this size."""
@@ -63,10 +62,6 @@ class Sample:
     def described(self, frame: pd.DataFrame, *notices: str) -> pd.DataFrame:
         frame.attrs = {"unit": self.unit, "notices": (*self.notices, *notices)}
         return frame
-
-
-def part_of(progress: Progress, place: int, parts: int) -> Progress:
-    return lambda share_done: progress((place + share_done) / parts)
 
 
 def root_mean_square(values: np.ndarray) -> float:

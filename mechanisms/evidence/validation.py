@@ -13,9 +13,9 @@ from mechanisms.classroom import Classroom
 from mechanisms.classroom.sheet import counted
 from mechanisms.errors import InputError
 from mechanisms.estimate import fit_classroom
-from mechanisms.evidence.sample import Sample, part_of, root_mean_square
+from mechanisms.evidence.sample import Sample, root_mean_square
 from mechanisms.models import DEFAULT_MODEL, MODELS
-from mechanisms.progress import Progress, ignore_progress
+from mechanisms.progress import Progress, ignore_progress, part_of
 
 BASELINES = ("mean", "median")
 ENOUGH_CHECKS = 10

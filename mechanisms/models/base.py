@@ -22,9 +22,11 @@ class Estimate(NamedTuple):
 
     @classmethod
     def of_draws(cls, draws: np.ndarray) -> Self:
-        """From draws shaped (chains, draws, quantities)."""
-        low, high = np.quantile(draws, [0.05, 0.95], axis=(0, 1))
-        return cls(draws.mean(axis=(0, 1), dtype=float), low, high)
+        """From draws shaped (chains, draws, quantities). Sorting in place is several times as fast as `np.quantile`."""
+        ordered = draws.reshape(-1, draws.shape[2]).T.copy()
+        ordered.sort()
+        tail = len(ordered.T) // 20
+        return cls(ordered.mean(axis=1, dtype=float), ordered[:, tail], ordered[:, -1 - tail])
 
     @classmethod
     def of_normal(cls, mean: np.ndarray, sd: np.ndarray) -> Self:

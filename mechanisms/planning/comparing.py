@@ -5,14 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from mechanisms.evidence.sample import part_of
 from mechanisms.planning.allocations import BudgetAllocation
 from mechanisms.planning.classes import Classes, instructor_grades, peer_review
 from mechanisms.planning.distributions import ScoreDistribution
 from mechanisms.planning.fitting import DRAWS, fit_classes, regrade_least_certain
 from mechanisms.planning.instructor import one_instructor
 from mechanisms.planning.scores import SCORES, GaussianForecasts, Score
-from mechanisms.progress import Progress, ignore_progress
+from mechanisms.progress import Progress, ignore_progress, part_of
 
 _RESAMPLES = 200
 

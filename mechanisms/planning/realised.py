@@ -5,9 +5,9 @@ import scipy
 
 from mechanisms.classroom import Classroom
 from mechanisms.estimate import fit_classroom
-from mechanisms.evidence.sample import part_of, root_mean_square
+from mechanisms.evidence.sample import root_mean_square
 from mechanisms.evidence.validation import FOLDS
-from mechanisms.progress import Progress, ignore_progress
+from mechanisms.progress import Progress, ignore_progress, part_of
 
 
 def realised_gap(

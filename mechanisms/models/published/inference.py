@@ -89,18 +89,10 @@ def _reviewers(run: Run, classroom: Classroom) -> dict[str, Estimate]:
     factors = {"reliability": widths[0] ** -2 if len(widths) == 1 else 1}
     per_grader = np.ones(len(classroom.graders))
     return {
-        name: Estimate(*(part * factors.get(name, 1) * per_grader for part in _estimate(draws)))
+        name: Estimate(*(part * factors.get(name, 1) * per_grader for part in Estimate.of_draws(draws)))
         for name, draws in run.draws.items()
         if name != "grade"
     }
-
-
-def _estimate(draws: np.ndarray) -> Estimate:
-    """Sorting rows in place is several times as fast as `np.quantile`."""
-    ordered = draws.reshape(-1, draws.shape[2]).T.copy()
-    ordered.sort()
-    tail = len(ordered.T) // 20
-    return Estimate(ordered.mean(axis=1, dtype=float), ordered[:, tail], ordered[:, -1 - tail])
 
 
 def _moments(grades: np.ndarray, classroom: Classroom) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -3,7 +3,7 @@
 import os
 import sys
 import tempfile
-from argparse import ArgumentParser
+from argparse import ArgumentParser, _ArgumentGroup
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -25,10 +25,14 @@ from mechanisms.registry import Registry
 DECIMALS = 6
 
 
-def add_class_arguments(parser: ArgumentParser, *, staff_required: bool = False) -> None:
-    """The arguments that `read_class` reads."""
+def add_class_arguments(
+    parser: ArgumentParser | _ArgumentGroup, *, staff_required: bool = False, optional: bool = False
+) -> None:
+    """The arguments that `read_class` reads. An `optional` class is named by --reviews."""
     parser.add_argument(
-        "reviews", metavar="REVIEWS", help="CSV, TSV or XLSX: assignment, grader, author, score[, criterion]"
+        "--reviews" if optional else "reviews",
+        metavar="REVIEWS",
+        help="CSV, TSV or XLSX: assignment, grader, author, score[, criterion]",
     )
     parser.add_argument(
         "--staff",
@@ -40,7 +44,7 @@ def add_class_arguments(parser: ArgumentParser, *, staff_required: bool = False)
         "--scale",
         metavar="LOW:HIGH",
         action="append",
-        required=True,
+        required=not optional,
         help="the range of a review's total, such as 0:10 or --scale=-5:5; "
         "repeat it as ASSIGNMENT=LOW:HIGH for an assignment that differs",
     )

@@ -1,0 +1,1 @@
+"""Running an experiment: its folder, its workers and its command line."""

@@ -67,14 +67,7 @@ def plan_checks(
         for member, wanted in ((chosen_rule, int((~turns).sum())), (RND, int(turns.sum()))):
             if wanted:
                 situation = Situation(belief, classroom_part, settled.copy())
-                rows = situation.open[_best(member.priority(situation), lots[situation.open], wanted)]
+                rows = situation.best(member, lots, wanted)
                 settled[rows] = True
                 choices += [Choice(int(row), member.reason, at_random=member is RND) for row in rows]
     return choices
-
-
-def _best(priority: np.ndarray, lots: np.ndarray, count: int) -> np.ndarray:
-    # In single precision, priorities that differ only by rounding error tie.
-    priority = priority.astype(np.float32)
-    contenders = np.flatnonzero(priority >= np.partition(priority, -count)[-count])
-    return contenders[np.lexsort((lots[contenders], -priority[contenders]))[:count]]

@@ -50,9 +50,10 @@ class Situation:
     def factors(self) -> np.ndarray:
         """The loadings of the open rows on what they have in common."""
         loadings = self.belief.factors[self.open]
-        evidence = evidence_of_checks(self.belief, np.flatnonzero(self.settled & ~self.belief.checked))
-        if not evidence.size:
+        under_way = np.flatnonzero(self.settled & ~self.belief.checked)
+        if not (len(under_way) and loadings.shape[1]):
             return loadings
+        evidence = evidence_of_checks(self.belief, under_way)
         precision = np.eye(evidence.shape[1]) + evidence.T @ evidence
         return loadings @ np.linalg.inv(np.linalg.cholesky(precision)).T
 
@@ -65,6 +66,14 @@ class Situation:
     def check_variance(self) -> np.ndarray:
         """The variance of the grade that staff would give to each open row."""
         return self.variance + self.belief.staff_variance[self.open]
+
+    def best(self, rule: "Rule", lots: np.ndarray, count: int) -> np.ndarray:
+        """The open rows that the rule puts first. Ties go to the lowest of `lots`, one for every row."""
+        # In single precision, priorities that differ only by rounding error tie.
+        priority = rule.priority(self).astype(np.float32)
+        places = np.flatnonzero(priority >= np.partition(priority, -count)[-count])
+        contenders = self.open[places]
+        return contenders[np.lexsort((lots[contenders], -priority[places]))[:count]]
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import pandas as pd
 
 from mechanisms.planning.allocations import BudgetAllocation
 from mechanisms.planning.classes import Classes, instructor_grades, peer_review
-from mechanisms.planning.distributions import ScoreDistribution
+from mechanisms.planning.distributions import resampled_summary
 from mechanisms.planning.fitting import DRAWS, fit_classes, regrade_least_certain
 from mechanisms.planning.instructor import one_instructor
 from mechanisms.planning.scores import SCORES, GaussianForecasts, Score
@@ -82,20 +82,13 @@ def compare_allocations(
 def _statistics(
     allocation: BudgetAllocation, peers: np.ndarray, instructor: np.ndarray, resamples: np.ndarray
 ) -> list[dict[str, object]]:
-    def of(peer_weight: int, instructor_weight: int, chosen: np.ndarray | slice = slice(None)) -> list[float]:
-        parts = ((peer_weight, peers), (instructor_weight, instructor))
-        mixed = [(weight, ScoreDistribution.averaged(scores[chosen])) for weight, scores in parts if weight]
-        if not mixed:
-            return [np.nan, np.nan]
-        mixture = ScoreDistribution.mixture(mixed)
-        return [mixture.mean, mixture.quantile(0.05)]
-
-    weights = allocation.peer_graded, allocation.staff_only
+    parts = (allocation.peer_graded, peers), (allocation.staff_only, instructor)
+    whole = resampled_summary(parts, [0.05], resamples)
     columns = {
         "statistic": ["mean", "fifth percentile"],
-        "value": of(*weights),
-        "se": np.std([of(*weights, chosen) for chosen in resamples], axis=0),
-        "peer_part": of(allocation.peer_graded, 0),
-        "instructor_part": of(0, 1),
+        "value": whole[0],
+        "se": whole[1:].std(axis=0),
+        "peer_part": resampled_summary(parts[:1], [0.05], resamples[:0])[0],
+        "instructor_part": resampled_summary([(1, instructor)], [0.05], resamples[:0])[0],
     }
     return pd.DataFrame(columns).to_dict("records")

@@ -28,7 +28,7 @@ class Semester:
         plays = np.zeros(self.reports.graders, bool)
         plays[students] = True
         score = np.where(plays[self.reports.grader], strategy.report(self.sight), self.reports.score)
-        return replace(self, reports=replace(self.reports, score=score))
+        return replace(self, reports=self.reports.rescored(score))
 
     def squared_error(self) -> np.ndarray:
         """Each student's mean squared distance from the true grades."""

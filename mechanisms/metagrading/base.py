@@ -42,6 +42,9 @@ class Mechanism:
 
     needs: str = NEEDS_A_SECOND_OPINION
 
+    needs_clusters: bool = False
+    """Whether reviewers must share all their submissions, so that a simulation allocates them in clusters."""
+
     pays_grades: bool = False
     """Whether its payments are grades from 0 to 100 already."""
 

@@ -17,24 +17,36 @@ from mechanisms.metagrading.reports import Reports
 _LEAST_SHARED = 4
 
 
-def _pay(reports: Reports, options: Options) -> np.ndarray:
+def _couples(reports: Reports) -> tuple[np.ndarray, np.ndarray, Grouping, Grouping]:
+    """Every ordered pair of reviews of one submission, by couple of graders; and the couples by their first."""
     batches = reports.by_batch
     one, other = reports.by_submission.pairs
     own, partner = np.concatenate([one, other]), np.concatenate([other, one])
     couples = Grouping.by(batches.index[own] * batches.size + batches.index[partner])
-    usable = couples.counts >= _LEAST_SHARED
     couples_of = Grouping(couples.max(batches.index[own].astype(float)).astype(int), batches.size)
+    return own, partner, couples, couples_of
+
+
+def _shuffled(reports: Reports, seed: int) -> tuple[np.ndarray, Grouping]:
+    own, _, couples, _ = reports.layout_memo.of(_couples, reports)
+    luck = np.random.default_rng(seed).random(reports.by_submission.size)
+    order = np.argsort(luck[reports.submission[own]])
+    return order, Grouping(couples.index[order], couples.size)
+
+
+def _pay(reports: Reports, options: Options) -> np.ndarray:
+    own, partner, couples, couples_of = reports.layout_memo.of(_couples, reports)
+    usable = couples.counts >= _LEAST_SHARED
     _check_clusters(couples_of.sum(usable) > 0)
 
     cut = reports.by_assignment.spread(prior_for(reports, options.priors).mean)
     cell = 2 * (reports.score >= cut)[own] + (reports.with_staff(reports.score) >= cut)[partner]
     if options.as_published:
-        luck = np.random.default_rng(options.seed).random(reports.by_submission.size)
-        order = np.argsort(luck[reports.submission[own]])
-        payment = _one_split(Grouping(couples.index[order], couples.size), cell[order])
+        order, shuffled = reports.layout_memo.of(_shuffled, reports, options.seed)
+        payment = _one_split(shuffled, cell[order])
     else:
         payment = _all_splits(couples, cell)
-    return batches.spread(couples_of.known_mean(np.where(usable, payment, np.nan)))
+    return reports.by_batch.spread(couples_of.known_mean(np.where(usable, payment, np.nan)))
 
 
 def _check_clusters(in_cluster: np.ndarray) -> None:
@@ -77,4 +89,5 @@ DMI = Mechanism(
     "Determinant mutual information (DMI)",
     "Honesty is the best strategy in theory, but it needs clusters of reviewers and barely measures accuracy.",
     _pay,
+    needs_clusters=True,
 )

@@ -4,7 +4,8 @@ Each assignment is fitted on its own, so a grader has one bias and one reliabili
 assignments are iterated side by side. Reports are weighted by the square root of reliability on purpose.
 """
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -39,7 +40,12 @@ class Estimates:
 
 
 def estimate(reports: Reports, options: Options) -> Estimates:
-    prior = prior_for(reports, options.priors)
+    fit = reports.memo.of(_fit, reports, dict(options.priors), options.estimate_bias)
+    return fit if options.bias_correction else replace(fit, corrected=reports.score)
+
+
+def _fit(reports: Reports, priors: Mapping[str, float], estimate_bias: bool) -> Estimates:
+    prior = prior_for(reports, priors)
     submissions, batches, score = reports.by_submission, reports.by_batch, reports.score
     centre = prior.mean[reports.assignment_of]
     prior_weight = prior.grade_variance**-0.5
@@ -59,7 +65,7 @@ def estimate(reports: Reports, options: Options) -> Estimates:
         grade[checked] = reports.staff_score
         miss = score - submissions.spread(grade)
         total_miss = batches.sum(miss)
-        if options.estimate_bias:
+        if estimate_bias:
             bias = reliability * total_miss / (1 / prior.bias_variance + batches.counts * reliability)
         squares = batches.sum(miss * miss) - bias * (2 * total_miss - batches.counts * bias)
         reliability = shape / (rate + squares / 2)
@@ -71,7 +77,7 @@ def estimate(reports: Reports, options: Options) -> Estimates:
         grade=submissions.spread(grade),
         bias=batches.spread(bias),
         reliability=batches.spread(reliability),
-        corrected=score - batches.spread(bias) if options.bias_correction else score,
+        corrected=score - batches.spread(bias),
         weight=weight,
         total_weight=submissions.spread(total_weight),
     )

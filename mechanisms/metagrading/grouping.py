@@ -35,6 +35,8 @@ class Grouping:
     def known_mean(self, values: np.ndarray) -> np.ndarray:
         """The mean of the values that are not NaN; NaN for a group without any."""
         known = ~np.isnan(values)
+        if known.all():
+            return ratio(self.sum(values), self.counts)
         return ratio(self.sum(np.where(known, values, 0)), self.sum(known))
 
     def max(self, values: np.ndarray) -> np.ndarray:

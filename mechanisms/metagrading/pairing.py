@@ -22,17 +22,23 @@ _COMPARISONS_AT_ONCE = 20_000  # few enough to stay in the processor's cache
 
 def pay_pairs(reports: Reports, options: Options, bonus: Bonus, penalty: Penalty) -> np.ndarray:
     """Each review's mean over its pairings."""
+    one, other, own = reports.layout_memo.of(_pairings, reports)
+    if options.as_published:
+        p, q, impossible = reports.layout_memo.of(_drawn_tasks, reports, options.seed)
+        charge = np.where(impossible, np.nan, penalty(one, p, q))
+    else:
+        charge = _mean_penalty(reports, one, other, penalty)
+    payment = np.concatenate([bonus(one, other) - charge, bonus(other, one) - charge])
+    return own.known_mean(np.maximum(payment, PUBLISHED_FLOOR))
+
+
+def _pairings(reports: Reports) -> tuple[np.ndarray, np.ndarray, Grouping]:
+    """Two reviews of a submission whose graders have other work, and the reviews at both ends in turn."""
     one, other = reports.by_submission.pairs
     sizes = reports.by_batch.sizes
     has_more = (sizes[one] > 1) & (sizes[other] > 1)
     one, other = one[has_more], other[has_more]
-    if options.as_published:
-        charge = _drawn_penalty(reports, one, other, penalty, np.random.default_rng(options.seed))
-    else:
-        charge = _mean_penalty(reports, one, other, penalty)
-    own = np.concatenate([one, other])
-    payment = np.concatenate([bonus(one, other) - charge, bonus(other, one) - charge])
-    return Grouping(own, len(reports.score)).known_mean(np.maximum(payment, PUBLISHED_FLOOR))
+    return one, other, Grouping(np.concatenate([one, other]), len(reports.score))
 
 
 def _mean_penalty(reports: Reports, one: np.ndarray, other: np.ndarray, penalty: Penalty) -> np.ndarray:
@@ -56,11 +62,10 @@ def _mean_penalty(reports: Reports, one: np.ndarray, other: np.ndarray, penalty:
     return mean
 
 
-def _drawn_penalty(
-    reports: Reports, one: np.ndarray, other: np.ndarray, penalty: Penalty, rng: np.random.Generator
-) -> np.ndarray:
+def _drawn_tasks(reports: Reports, seed: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The first grader's task is uniform over their others, and the second's over theirs, less that one."""
-    batches = reports.by_batch
+    one, other, _ = reports.layout_memo.of(_pairings, reports)
+    batches, rng = reports.by_batch, np.random.default_rng(seed)
     left, right = batches.sizes[one] - 1, batches.sizes[other] - 1
     i, j = rng.integers(left), rng.integers(right)
     clash = reports.submission[batches.other(one, i)] == reports.submission[batches.other(other, j)]
@@ -70,5 +75,4 @@ def _drawn_penalty(
         (i, left, clash & (right == 1) & (left > 1)),
     ):
         drawn[moves] = (drawn[moves] + rng.integers(1, choices[moves])) % choices[moves]
-    charge = penalty(one, batches.other(one, i), batches.other(other, j))
-    return np.where(clash & (left == 1) & (right == 1), np.nan, charge)
+    return batches.other(one, i), batches.other(other, j), clash & (left == 1) & (right == 1)

@@ -40,21 +40,30 @@ def _pay(divergence: Divergence, reports: Reports, options: Options) -> np.ndarr
     return (_by_halves if options.as_published else _by_the_rest)(divergence, reports, options)
 
 
-def _by_halves(divergence: Divergence, reports: Reports, options: Options) -> np.ndarray:
-    order = np.random.default_rng([options.seed, 1]).permutation(reports.by_submission.size)
+def _halves(reports: Reports, seed: int) -> np.ndarray:
+    """Each review's sample: 2a or 2a + 1 in assignment a."""
+    order = np.random.default_rng([seed, 1]).permutation(reports.by_submission.size)
     half = np.empty_like(order)
     half[order] = Grouping(reports.assignment_of[order], reports.by_assignment.size).places % 2
-    sample = reports.by_submission.spread(2 * reports.assignment_of + half)
-    counts = _Counts(reports, sample, 2 * reports.by_assignment.size)
+    return reports.by_submission.spread(2 * reports.assignment_of + half)
+
+
+def _counts_by_halves(reports: Reports, seed: int) -> _Counts:
+    return _Counts(reports, reports.layout_memo.of(_halves, reports, seed), 2 * reports.by_assignment.size)
+
+
+def _by_halves(divergence: Divergence, reports: Reports, options: Options) -> np.ndarray:
+    counts = reports.memo.of(_counts_by_halves, reports, options.seed)
     with np.errstate(divide="ignore"):
         log_ratio = np.log(ratio(counts.joint, counts.independent, np.exp(divergence.neutral)))
     bonus, penalty = divergence.bonus(log_ratio), divergence.penalty(log_ratio)
     own, met = level(reports.score), level(reports.with_staff(reports.score))
+    row = ((reports.layout_memo.of(_halves, reports, options.seed) ^ 1) * LEVELS + own) * LEVELS
     return pay_pairs(
         reports,
         options,
-        lambda a, b: bonus[sample[a] ^ 1, own[a], met[b]],
-        lambda a, p, q: penalty[sample[a] ^ 1, own[p], own[q]],
+        lambda a, b: bonus.take(row[a] + met[b]),
+        lambda a, p, q: penalty.take(row[a] + (own[p] - own[a]) * LEVELS + own[q]),
     )
 
 

@@ -1,12 +1,13 @@
 """A term's reviews as bare arrays on a scale of 0 to 10: what every mechanism scores."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from mechanisms.classroom import Classroom
 from mechanisms.metagrading.grouping import Grouping, ratio
+from mechanisms.metagrading.memo import Memo
 
 TOP = 10.0
 """Every scale is mapped onto 0 to TOP, the dissertation's scale."""
@@ -43,6 +44,22 @@ class Reports:
             staff=np.round((classroom.staff_means() - low) * unit, 9),
             criteria=_scaled_criteria(classroom),
         )
+
+    def rescored(self, score: np.ndarray) -> "Reports":
+        """The same reviews with other scores. What is known of who reviewed what carries over."""
+        other = replace(self, score=score)
+        for name in ("by_grader", "by_submission", "by_assignment", "by_batch", "layout_memo"):
+            vars(other)[name] = getattr(self, name)
+        return other
+
+    @cached_property
+    def memo(self) -> Memo:
+        return Memo()
+
+    @cached_property
+    def layout_memo(self) -> Memo:
+        """For work that depends on who reviewed what, and not on the scores."""
+        return Memo()
 
     @cached_property
     def by_grader(self) -> Grouping:

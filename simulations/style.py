@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -75,6 +76,14 @@ def panels(
     figure = Figure(figsize=(max(size[0] * columns, 7.5), size[1] * rows + 0.9), layout="constrained")
     figure.suptitle(title, x=0.01, ha="left")
     return figure, figure.subplots(rows, columns, squeeze=False, **sharing)
+
+
+def save(figure: "Figure", folder: Path, name: str) -> list[str]:
+    """As PNG and as PDF. Returns the files' names."""
+    figure.savefig(folder / f"{name}.png")
+    figure.set_layout_engine("none")  # laying out is half the cost of saving
+    figure.savefig(folder / f"{name}.pdf", metadata={"CreationDate": None})
+    return [f"{name}.png", f"{name}.pdf"]
 
 
 def look(number: int) -> dict[str, Any]:

@@ -3,9 +3,11 @@
 import io
 import json
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
 
 from mechanisms.classroom import Classroom
@@ -43,6 +45,15 @@ class ReviewGraph:
             local[classroom.review_submission[keep]].astype(np.int32),
             codes[classroom.review_grader[keep]].astype(np.int32),
             classroom.review_score[keep],
+        )
+
+    @cached_property
+    def links(self) -> "scipy.sparse.csr_array":
+        """Who is one review away from whom, in either direction."""
+        size = max(len(self.authors), int(self.review_grader.max(initial=0)) + 1)
+        ends = np.array([self.review_submission, self.review_grader])
+        return scipy.sparse.csr_array(
+            (np.ones(ends.size), tuple(np.hstack([ends, ends[::-1]]))), (size, size)
         )
 
     def to_bytes(self) -> bytes:

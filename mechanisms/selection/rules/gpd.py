@@ -8,16 +8,12 @@ from mechanisms.selection.rule import Rule, Situation
 def priority(situation: Situation) -> np.ndarray:
     """The number of reviews between each row and the nearest checked one; infinite if no chain joins them."""
     # SciPy takes longer to import than any rule takes to run, and no other rule needs it.
-    from scipy.sparse import csgraph, csr_array
+    from scipy.sparse import csgraph
 
     graph, checked = situation.graph, np.flatnonzero(situation.settled)
     if not len(checked):
         return np.zeros(len(situation.open))
-    size = max(len(graph.authors), int(graph.review_grader.max(initial=0)) + 1)
-    edges = (np.ones(len(graph.review_score)), (graph.review_submission, graph.review_grader))
-    distance = csgraph.dijkstra(
-        csr_array(edges, shape=(size, size)), directed=False, indices=checked, unweighted=True, min_only=True
-    )
+    distance = csgraph.dijkstra(graph.links, indices=checked, min_only=True, unweighted=True)
     return distance[situation.open]
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 
 import numpy as np
-from scipy.stats import kendalltau
 
 from mechanisms.metagrading import Mechanism, Options
 from simulations.agents import Semester
@@ -12,7 +11,31 @@ from simulations.strategies import Strategy
 
 def tau(scores: np.ndarray, quality: np.ndarray) -> float:
     """Kendall's tau-b."""
+    from scipy.stats import kendalltau
+
     return float(kendalltau(scores, quality).statistic)
+
+
+def rho(scores: np.ndarray, quality: np.ndarray) -> float:
+    """Pearson's correlation; NaN if either does not vary."""
+    return float(np.corrcoef(scores, quality)[0, 1]) if np.ptp(scores) and np.ptp(quality) else np.nan
+
+
+def auc(scores: np.ndarray, is_better: np.ndarray) -> float:
+    """The chance that one of the better students outscores one of the rest, a tie counting half."""
+    better, rest = scores[is_better], np.sort(scores[~is_better])
+    if not (len(better) and len(rest)):
+        return np.nan
+    beaten = np.searchsorted(rest, better, "left") + np.searchsorted(rest, better, "right")
+    return float(beaten.mean() / (2 * len(rest)))
+
+
+def aucc(scores: np.ndarray, quality: np.ndarray) -> float:
+    """The AUC for telling the students above the median quality from the rest, stretched to -1..1."""
+    return 2 * auc(scores, quality > np.median(quality)) - 1
+
+
+CORRELATIONS = {"tau": tau, "rho": rho, "aucc": aucc}
 
 
 def rank(scores: np.ndarray, student: int) -> int:

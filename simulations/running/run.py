@@ -1,7 +1,8 @@
 """From a job to a folder of results."""
 
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Generator, Mapping
+from contextlib import closing
 from pathlib import Path
 
 import pandas as pd
@@ -13,7 +14,7 @@ from simulations.running.job import Job
 from simulations.running.local import on_cores
 from simulations.style import styled
 
-Workers = Callable[[Job, Mapping[int, Unit]], Iterator[tuple[int, str]]]
+Workers = Callable[[Job, Mapping[int, Unit]], Generator[tuple[int, str], None, None]]
 
 
 def run(job: Job, out: Path, workers: Workers = on_cores, *, fresh: bool = False) -> pd.DataFrame:
@@ -25,8 +26,11 @@ def run(job: Job, out: Path, workers: Workers = on_cores, *, fresh: bool = False
     if resumed := len(units) - len(waiting):
         console.notify([f"Resuming: {resumed:,} of {len(units):,} units of work are done."])
     if waiting:
-        with console.progress_bar(job.experiment.label) as progress:
-            for done, (number, unit_rows) in enumerate(workers(job, waiting), resumed + 1):
+        with (
+            console.progress_bar(job.experiment.label) as progress,
+            closing(workers(job, waiting)) as finished,
+        ):
+            for done, (number, unit_rows) in enumerate(finished, resumed + 1):
                 folder.save(number, unit_rows)
                 progress(done / len(units))
     parts = [pd.DataFrame(folder.load(number)) for number in units]
@@ -36,7 +40,7 @@ def run(job: Job, out: Path, workers: Workers = on_cores, *, fresh: bool = False
     folder.record(
         finished=True,
         source=job.experiment.source,
-        plugin_files=[plugin.path.name for plugin in job.plugins],
+        plugin_files=[Path(plugin.path).name for plugin in job.plugins],
         units=len(units),
         units_resumed=resumed,
         seconds=round(time.monotonic() - started, 1),
@@ -54,8 +58,11 @@ def _write(job: Job, results: pd.DataFrame, rows: pd.DataFrame, out: Path) -> li
         files.append(name)
     with styled():
         for name, figure in job.experiment.figures(job.study, results, rows):
+            # Laid out once: left to itself, each saving draws the figure twice.
+            if layout := figure.get_layout_engine():
+                layout.execute(figure)
+            figure.set_layout_engine("none")
             figure.savefig(out / f"{name}.png")
-            figure.set_layout_engine("none")  # laying out is half the cost of saving
             figure.savefig(out / f"{name}.pdf", metadata={"CreationDate": None})
             files += [f"{name}.png", f"{name}.pdf"]
     return files

@@ -7,9 +7,9 @@ from gradefiles import console
 from grading.offline.base import OfflineCommand
 from mechanisms.errors import InputError
 from simulations.experiments import EXPERIMENTS
-from simulations.running.local import on_cores
+from simulations.running.local import on_cores, worker_count
 from simulations.running.options import add_options, job_from, listing
-from simulations.running.run import run
+from simulations.running.run import Workers, run
 
 
 class Command(OfflineCommand):
@@ -32,4 +32,12 @@ class Command(OfflineCommand):
         if not options["experiment"]:
             raise InputError(f"Name an experiment: {', '.join(EXPERIMENTS.names())}.")
         job = job_from(EXPERIMENTS[options["experiment"]], options)
-        run(job, Path(options["out"]), partial(on_cores, workers=options["workers"]), fresh=options["fresh"])
+        run(job, Path(options["out"]), _workers(options), fresh=options["fresh"])
+
+
+def _workers(options: dict[str, Any]) -> Workers:
+    if options["celery"] is None:
+        return partial(on_cores, workers=worker_count(options["workers"]))
+    from simulations.running.cluster import broker_url, on_celery
+
+    return partial(on_celery, url=broker_url(options["celery"]))

@@ -1,0 +1,1 @@
+"""What the experiments of the dissertation's chapter 4 share."""

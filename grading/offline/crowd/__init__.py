@@ -1,0 +1,1 @@
+"""What the `crowd` command prints and saves."""

@@ -8,6 +8,7 @@ from grading.views import (
     assignments,
     checking,
     courses,
+    criteria,
     files,
     health,
     passwords,
@@ -71,6 +72,9 @@ urlpatterns = [
     path("courses/<int:pk>/mechanism", reviewers.mechanism_page, name="mechanism"),
     path("courses/<int:pk>/mechanism/apply", reviewers.apply_mechanism, name="mechanism-apply"),
     path("people/<int:pk>/quality", reviewers.override_quality, name="quality-override"),
+    # Pass/fail criteria
+    path("courses/<int:pk>/criteria", criteria.criteria_page, name="criteria"),
+    path("courses/<int:pk>/criteria/run", criteria.run_diagnosis, name="criteria-run"),
     # Setting an assignment up
     path(
         "courses/<int:pk>/assignments/new",

@@ -4,6 +4,7 @@ from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitVie
 from grading.api import (
     assignments,
     courses,
+    criteria,
     departments,
     evidence,
     people,
@@ -22,5 +23,5 @@ PLANNING = (plans, departments)
 urlpatterns = [
     path("schema", SpectacularAPIView.as_view(), name="api-schema"),
     path("docs", SpectacularSwaggerSplitView.as_view(url_name="api-schema"), name="api-docs"),
-    *(route for area in (*AREAS, *PLANNING) for route in area.routes),
+    *(route for area in (*AREAS, criteria, *PLANNING) for route in area.routes),
 ]

@@ -204,6 +204,7 @@ LOGGING = {
 JOB_KINDS = {
     "fit": {"queue": "fits", "handler": "grading.jobs.fitting.fit_course"},
     "evidence": {"queue": "analyses", "handler": "grading.jobs.evidence.gather_evidence"},
+    "criteria": {"queue": "analyses", "handler": "grading.jobs.criteria.diagnose_criteria"},
     "metagrade": {"queue": "default", "handler": "grading.jobs.metagrading.grade_reviewers"},
     "metagrade-preview": {"queue": "analyses", "handler": "grading.jobs.metagrading.preview"},
     "plan": {"queue": "analyses", "handler": "grading.jobs.planning.simulate_plan"},

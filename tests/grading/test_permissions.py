@@ -47,6 +47,7 @@ STAFF = """
     api/assignments/<pk>/overrides api/assignments/<pk>/students/<student>/history api/assignments/<pk>/appeals
     api/appeals/<pk>/decision api/courses/<pk>/reviewers api/members/<pk>/traits
     assignments/<pk>/plan api/assignments/<pk>/plan
+    courses/<pk>/criteria courses/<pk>/criteria/run api/courses/<pk>/criteria
 """
 ANY_STUDENT = """
     assignments/<pk>/practice/<number> assignments/<pk>/feedback/<number>/rate assignments/<pk>/appeal/<kind>

@@ -109,13 +109,10 @@ def figures(study: Study[Settings], results: pd.DataFrame, rows: pd.DataFrame) -
             panel.set_title(f"{score.label}: {statistic.replace('-', ' ')}")
         column[-1].set_xticks(
             list(ticks),
-            [
-                f"{one.peer_graded / settings.students:.0%}\n{one.peers_per_submission}"
-                for one in ticks.values()
-            ],
+            [f"{one.peer_graded}\n{one.peers_per_submission}" for one in ticks.values()],
         )
         column[-1].set_xlabel(
-            "Share graded by peers, and peers for each\nTrust but verify  →  divide and conquer"
+            "Submissions graded by peers, and peers for each\nTrust but verify  →  divide and conquer"
         )
     legend(figure, columns=3)
     yield "figure-3.6", figure

@@ -1,5 +1,6 @@
 """The paper's figures: RMSE above and Kendall's tau below, against the share of tests checked."""
 
+from itertools import cycle
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 METRICS = {"rmse": "RMSE", "tau": "Kendall's τ"}
+_MOST_ACROSS = 6
 _LABELS = {"students": "{} students", "reviews_per_test": "{} per test"}
 
 
@@ -72,16 +74,20 @@ def _label(column: str, value: Any) -> str:
 
 def _grid(title: str, results: pd.DataFrame, across: str, lines: str) -> "Figure":
     columns = results.assign(x=100 * results["checked"]).groupby(across, sort=False)
-    figure, axes = panels(title, 2, columns.ngroups, size=(2.35, 2.6), sharex=True, sharey="row")
-    for column, (name, part) in zip(axes.T, columns, strict=True):
-        for panel, metric in zip(column, METRICS, strict=True):
-            for number, (line, values) in enumerate(
-                part[part["metric"] == metric].groupby(lines, sort=False)
-            ):
+    bands = -(-columns.ngroups // _MOST_ACROSS)
+    figure, axes = panels(title, 2 * bands, -(-columns.ngroups // bands), size=(2.5, 2.5), sharey="row")
+    pairs = [pair for band in np.split(axes, bands) for pair in band.T]
+    for pair, (name, part) in zip(pairs, columns, strict=False):
+        for panel, metric in zip(pair, METRICS, strict=True):
+            series = part[part["metric"] == metric].groupby(lines, sort=False)
+            for number, (line, values) in enumerate(series):
                 curve(panel, values, _label(lines, line), markevery=max(len(values) // 4, 1), **look(number))
-        column[0].set_title(_label(across, name))
-        column[1].set(xlabel="Tests checked, %", xticks=range(0, 101, 25))
-    for panel, label in zip(axes[:, 0], METRICS.values(), strict=True):
+            panel.set_xticks(range(0, 101, 25))
+        pair[0].set_title(_label(across, name))
+        pair[1].set_xlabel("Tests checked, %")
+    for panel in np.ravel(pairs[columns.ngroups :]):
+        panel.set_visible(False)
+    for panel, label in zip(axes[:, 0], cycle(METRICS.values())):
         panel.set_ylabel(label)
     legend(figure, columns=7)
     return figure

@@ -1,7 +1,7 @@
 """The paper's Algorithm 1: fit, check the test that a rule picks, and refit, until all are checked."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 import numpy as np
@@ -59,7 +59,8 @@ def supervise(
     for place, known_order in given.items():
         order[place] = known_order
     choosing = np.array([place for place in range(count) if place not in given], int)
-    graphs = [ReviewGraph.of(cohort.classroom(place)) for place in choosing]
+    shared = ReviewGraph.of(cohort.graph)
+    graphs = [replace(shared, review_score=scores) for scores in cohort.scores[choosing]]
     grades = np.repeat(cohort.truth[:, None], size + 1, axis=1)
     for checks in range(size):
         estimates = fits.refit(checked).clip(cohort.graph.low, cohort.graph.high)

@@ -1,8 +1,6 @@
 """Hartigan's dip test of unimodality, bootstrapped from the unimodal distribution nearest to the values."""
 
 import numpy as np
-from diptest import dipstat
-from scipy.optimize import isotonic_regression
 
 # Makes the test exact at 5% on a density with a shoulder. From Kerstin Johnsson's `modality` package.
 CALIBRATION = 1.0789
@@ -10,6 +8,8 @@ CALIBRATION = 1.0789
 
 def dip_test(values: np.ndarray, draws: int, rng: np.random.Generator) -> tuple[float, float]:
     """The dip and its p-value."""
+    from diptest import dipstat
+
     dip, found = dipstat(values, full_output=True)
     points, shares = _nearest_unimodal(np.sort(values), dip, found["lo"], found["hi"])
     as_extreme = sum(
@@ -34,6 +34,8 @@ def _nearest_unimodal(ordered: np.ndarray, dip: float, low: int, high: int) -> t
 
 def _convex_minorant(ordered: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Its corners, for the number of values that lie below each value."""
+    from scipy.optimize import isotonic_regression
+
     points, below = np.unique(ordered, return_index=True)
     if len(points) > 2:
         corners = isotonic_regression(np.diff(below) / np.diff(points), weights=np.diff(points)).blocks

@@ -1,7 +1,6 @@
 """The one-parameter logistic model: tasks differ in difficulty, and share one discrimination."""
 
 import numpy as np
-from scipy.optimize import minimize_scalar
 
 from mechanisms.crowd.models.curves import NODES, Curves, difficulty_for, distinct_shares, marginalise, tally
 from mechanisms.crowd.models.item_response import ItemResponseFit
@@ -11,6 +10,8 @@ DISCRIMINATION_BOUNDS = (0.25, 10.0)
 
 
 def fit_1pl(responses: Responses) -> ItemResponseFit:
+    from scipy.optimize import minimize_scalar
+
     shares, curve_of = distinct_shares(responses)
     counts = tally(responses, curve_of, len(shares))
 

@@ -29,7 +29,7 @@ def compared(ours: pd.DataFrame, published: pd.DataFrame) -> pd.DataFrame:
 
 
 def read(path: Path) -> pd.DataFrame:
-    return pd.read_csv(path).fillna({"strategy": ""})
+    return pd.read_csv(path, dtype={"strategy": str}).fillna({"strategy": ""})
 
 
 def main(folder: Path) -> None:

@@ -14,7 +14,7 @@ from mechanisms.registry import Registry
 S = TypeVar("S")
 MOST_VALUES = 1000
 
-_RANGE = re.compile(r"(\d+)\.\.(\d+)(?::(\d+))?")
+_RANGE = re.compile(r"(\d{1,30})\.\.(\d{1,30})(?::([1-9]\d{0,30}))?")
 _TRUTH = {"true": True, "yes": True, "false": False, "no": False}
 _WANTED = {int: "a whole number", float: "a number", bool: "true or false", str: "a name"}
 
@@ -67,7 +67,7 @@ class Setting:
 
     def _expand(self, text: str) -> Sequence[Any]:
         if self.kind in (int, float) and (ends := _RANGE.fullmatch(text.strip())):
-            if values := range(int(ends[1]), int(ends[2]) + 1, int(ends[3] or 1) or 1)[: MOST_VALUES + 1]:
+            if values := range(int(ends[1]), int(ends[2]) + 1, int(ends[3] or 1))[: MOST_VALUES + 1]:
                 return values
             raise InputError(f"{self.key}: the range {text.strip()} runs backwards.")
         return [text]

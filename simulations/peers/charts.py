@@ -119,14 +119,14 @@ def _grid(
 
     rows = math.ceil(count / _MOST_COLUMNS)
     columns = math.ceil(count / rows)
-    figure, grid = style.panels(title, rows, columns, size=size, sharey=True)
+    figure, grid = style.panels(title, rows, columns, size=size, sharex=True, sharey=True)
     for spare in grid.ravel()[count:]:
         spare.remove()
     axes = list(grid.ravel()[:count])
-    for panel in axes:
-        panel.xaxis.set_major_locator(MaxNLocator(nbins=6, steps=[1, 2, 5, 10], integer=True, min_n_ticks=1))
+    axes[0].xaxis.set_major_locator(MaxNLocator(nbins=6, steps=[1, 2, 5, 10], integer=True, min_n_ticks=1))
     for panel in axes[-columns:]:
         panel.set_xlabel(x_label)
+        panel.tick_params(labelbottom=True)
     if rows > 1:
         figure.supylabel(y_label, color=style.MUTED)
     else:

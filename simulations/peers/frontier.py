@@ -19,7 +19,7 @@ _RISES = [
 
 
 def frontier(title: str, results: pd.DataFrame) -> "Figure":
-    integrity = results[results["metric"] == "tau"].set_index("mechanism")
+    integrity = results[results["metric"] == "tau"]
     gains = results[results["metric"] == "rank_gain"]
     single = gains[gains["strategy"] != ""].sort_values("mean").groupby("mechanism").tail(1)
     views = {
@@ -30,7 +30,9 @@ def frontier(title: str, results: pd.DataFrame) -> "Figure":
     look = looks(results["mechanism"])
     placed = []
     for panel, (name, view) in zip(axes[0], views.items(), strict=True):
-        points = view.join(integrity, on="mechanism", rsuffix="_tau").dropna(subset=["mean", "mean_tau"])
+        points = view.merge(integrity, on="mechanism", suffixes=("", "_tau")).dropna(
+            subset=["mean", "mean_tau"]
+        )
         for point in points.itertuples():
             own = {key: value for key, value in look[point.mechanism].items() if not key.startswith("line")}
             margins = {"xerr": style.Z_95 * point.se, "yerr": style.Z_95 * point.se_tau}

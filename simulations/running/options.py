@@ -100,7 +100,13 @@ def _config(path: str, common: tuple[str, ...]) -> dict[str, Any]:
         except tomllib.TOMLDecodeError as error:
             raise InputError(f"This is not valid TOML: {error}.") from None
         given = {key.replace("-", "_"): value for key, value in table.items()}
-        for key in given.keys() & common - {"seed", "quick"}:
+        if len(given) < len(table):
+            raise InputError("A setting is given twice, once with hyphens and once with underscores.")
+        if misplaced := given.keys() & {"out", "workers", "celery", "fresh", "config"}:
+            raise InputError(
+                f"{min(misplaced)} is an option of the command line only, as it does not affect results."
+            )
+        for key in (given.keys() & common) - {"seed", "quick"}:
             is_list = key in ("plugin", *_CLASS_LISTS)
             texts = given[key] if is_list and isinstance(given[key], list) else [given[key]]
             if not all(isinstance(text, str) for text in texts):

@@ -3,16 +3,20 @@
 import time
 from collections.abc import Callable, Generator, Mapping
 from contextlib import closing
+from itertools import islice
 from pathlib import Path
 
 import pandas as pd
 
 from gradefiles import console
+from mechanisms.errors import InputError
 from simulations.experiment import Unit
 from simulations.running.folder import RESULTS, Folder
 from simulations.running.job import Job
 from simulations.running.local import on_cores
 from simulations.style import styled
+
+MOST_UNITS = 100_000
 
 Workers = Callable[[Job, Mapping[int, Unit]], Generator[tuple[int, str], None, None]]
 
@@ -20,7 +24,11 @@ Workers = Callable[[Job, Mapping[int, Unit]], Generator[tuple[int, str], None, N
 def run(job: Job, out: Path, workers: Workers = on_cores, *, fresh: bool = False) -> pd.DataFrame:
     """Do the units that the folder lacks, write everything, and return the results."""
     started = time.monotonic()
-    units = dict(enumerate(job.experiment.units(job.study)))
+    units = dict(enumerate(islice(job.experiment.units(job.study), MOST_UNITS + 1)))
+    if len(units) > MOST_UNITS:
+        raise InputError(
+            f"This study has over {MOST_UNITS:,} units of work, of a second or so each. Split it up."
+        )
     folder = Folder(out, job, fresh=fresh)
     waiting = {number: unit for number, unit in units.items() if folder.load(number) is None}
     if resumed := len(units) - len(waiting):
@@ -36,7 +44,7 @@ def run(job: Job, out: Path, workers: Workers = on_cores, *, fresh: bool = False
     parts = [pd.DataFrame(folder.load(number)) for number in units]
     rows = pd.concat([part for part in parts if len(part)] or parts, ignore_index=True)
     results = job.experiment.summarise(job.study, rows)
-    files = _write(job, results, rows, out)
+    files = _write(job, results, rows, out) + _draw(job, results, rows, out)
     folder.record(
         finished=True,
         source=job.experiment.source,
@@ -52,16 +60,19 @@ def run(job: Job, out: Path, workers: Workers = on_cores, *, fresh: bool = False
 
 def _write(job: Job, results: pd.DataFrame, rows: pd.DataFrame, out: Path) -> list[str]:
     further = {f"{name}.csv": table for name, table in job.experiment.tables(job.study, rows).items()}
-    files = []
     for name, table in {RESULTS: results, **further}.items():
         console.write_table(table, out / name)
-        files.append(name)
+    return [RESULTS, *further]
+
+
+def _draw(job: Job, results: pd.DataFrame, rows: pd.DataFrame, out: Path) -> list[str]:
+    files = []
     with styled():
         for name, figure in job.experiment.figures(job.study, results, rows):
             # Laid out once: left to itself, each saving draws the figure twice.
             if layout := figure.get_layout_engine():
                 layout.execute(figure)
-            figure.set_layout_engine("none")
+            figure.set_layout_engine(None)
             figure.savefig(out / f"{name}.png")
             figure.savefig(out / f"{name}.pdf", metadata={"CreationDate": None})
             files += [f"{name}.png", f"{name}.pdf"]

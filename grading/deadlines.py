@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable
 from datetime import datetime, timedelta
+from functools import cached_property
 
 from django.utils import timezone
 
-from grading.models import Assignment, Phase, Review, ReviewState
+from grading.models import Assignment, Extension, Phase, Review, ReviewState
 from grading.models.review import REPORTED
 
 USUAL_APPEAL_TIME = timedelta(days=7)
@@ -16,7 +17,11 @@ class Deadlines:
     def __init__(self, assignment: Assignment) -> None:
         self.assignment = assignment
         self.now = timezone.now()
-        self.extensions = {extension.member_id: extension for extension in assignment.extensions.all()}
+
+    @cached_property
+    def extensions(self) -> dict[int, Extension]:
+        """Read only when a student's own deadline matters, which at a deadline it mostly does not."""
+        return {extension.member_id: extension for extension in self.assignment.extensions.all()}
 
     def submission(self, author_ids: Iterable[int] = ()) -> datetime | None:
         return self._latest("submission_deadline", author_ids)
@@ -36,7 +41,7 @@ class Deadlines:
         if self.assignment.phase == Phase.DRAFT or not self.assignment.collects_work:
             return False
         takes_late = is_first and self.assignment.accepts_late and self.is_open(self.review())
-        return takes_late or self.is_open(self.submission(author_ids))
+        return takes_late or self.is_open(self.submission()) or self.is_open(self.submission(author_ids))
 
     def takes_review(self, review: Review) -> bool:
         if review.state in REPORTED or review.is_excluded:
@@ -44,7 +49,11 @@ class Deadlines:
         # Its answer has been shown by then.
         if review.submission.is_calibration and review.state == ReviewState.SUBMITTED:
             return False
-        return self.is_open(review.reopened_until) or self.is_open(self.review(review.reviewer_id))
+        return (
+            self.is_open(self.review())
+            or self.is_open(review.reopened_until)
+            or self.is_open(self.review(review.reviewer_id))
+        )
 
     def phase(self) -> Phase:
         """The phase that the clock calls for. Only reviewing can come back, when its deadline moves."""

@@ -10,7 +10,7 @@ def overview_for(student: Member, assignment: Assignment) -> visibility.Seen:
     """An unsaved student stands for one who has done nothing yet."""
     deadlines = Deadlines(assignment)
     submission = visibility.own_submission(student, assignment)
-    team = team_of(student, assignment) if student.pk else []
+    team = team_of(student, assignment, submission) if student.pk else []
     return {
         "phase": assignment.phase,
         "submission_deadline": deadlines.submission(team),

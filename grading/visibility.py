@@ -128,15 +128,19 @@ def samples_to_practise(student: Member, assignment: Assignment) -> list[Seen]:
     return [{"number": number, "is_done": pk in done} for number, pk in enumerate(samples, 1)]
 
 
+def own_answers(review: Review) -> Seen:
+    given = {name: getattr(review, name) for name in ("criterion_scores", "criterion_comments", "comment")}
+    return review.draft or given
+
+
 def own_review(review: Review) -> Seen:
     submission = review.submission
-    given = {name: getattr(review, name) for name in ("criterion_scores", "criterion_comments", "comment")}
     shows_answer = submission.is_calibration and review.state == ReviewState.SUBMITTED
     return _summary(review, Deadlines(submission.assignment)) | {
         "is_practice": submission.is_calibration,
         "version": review.version,
         "has_draft": review.draft is not None,
-        "answers": review.draft or given,
+        "answers": own_answers(review),
         "work": anonymous_work(submission),
         "staff_answers": [feedback_of(check, submission.assignment) for check in submission.checks.all()]
         if shows_answer

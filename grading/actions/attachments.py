@@ -37,18 +37,19 @@ def fill(submission: Submission, text: str, attachments: list[Attachment], keep:
     """Saves the submission with this text, these new files and the old ones in `keep`."""
     if len(text) > MAX_TEXT:
         raise InputError(f"The text holds at most {MAX_TEXT:,} characters.")
-    submission.text = text
-    submission.save()
-    submission.attachments.exclude(pk__in=keep).delete()
-    for attachment in attachments:
-        attachment.submission = submission
-        attachment.save()
-    digests = list(submission.attachments.values_list("digest", flat=True))
+    digests = [attachment.digest for attachment in attachments]
+    if submission.pk:
+        submission.attachments.exclude(pk__in=keep).delete()
+        digests[:0] = submission.attachments.values_list("digest", flat=True)
     _refuse_too_many(len(digests))
     if not (digests or text.strip()):
         raise InputError("There is nothing to hand in: add text or a file.")
     submission.receipt = hashlib.sha256("\n".join([*digests, text]).encode()).hexdigest()
-    submission.save(update_fields=["receipt"])
+    submission.text = text
+    submission.save()
+    for attachment in attachments:
+        attachment.submission = submission
+        attachment.save()
 
 
 def duplicate(attachment: Attachment, submission: Submission) -> None:

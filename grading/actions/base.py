@@ -4,26 +4,27 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import Model
 
 from grading import access, live
 from grading.models import Assignment, Course, Event, Member, Submission
 
 
-def lock(course: Course) -> None:
-    """Queues behind every other change to the course, until the transaction ends."""
-    locked = Course.objects.select_for_update(no_key=True).filter(pk=course.pk)
-    course.revision, course.inputs_revision = locked.values_list("revision", "inputs_revision").get()
-
-
-def announce(course: Course, quietly: bool = False) -> None:
-    """Tells the course's staff, on commit, that there is something new. Needs the lock.
+def begin_change(course: Course, quietly: bool = False) -> None:
+    """Queues behind every other change to the course, until the transaction ends, and then tells its staff.
 
     Students act by the thousand at a deadline, so their changes are left `quietly` for browsers to ask about.
     """
-    course.revision += 1
-    Course.objects.filter(pk=course.pk).update(revision=course.revision)
+    # The ORM would need three statements to lock the row, raise the revision and read it.
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "UPDATE grading_course SET revision = revision + 1 WHERE id = %s RETURNING revision, inputs_revision",
+            [course.pk],
+        )
+        if (revisions := cursor.fetchone()) is None:
+            raise Course.DoesNotExist
+    course.revision, course.inputs_revision = revisions
     if not quietly:
         live.send_on_commit(live.staff_of(course.pk), {"type": "changed", "revision": course.revision})
 
@@ -31,14 +32,12 @@ def announce(course: Course, quietly: bool = False) -> None:
 @contextmanager
 def changing(thing: Any, quietly: bool = False) -> Iterator[None]:
     """One transaction on a course, or on something in one, which is read afresh under the course's lock."""
-    course = thing.course
     with transaction.atomic():
-        lock(course)
+        begin_change(thing.course, quietly)
         thing.refresh_from_db(
             fields=[field.attname for field in thing._meta.concrete_fields if not field.is_relation]
         )
         yield
-        announce(course, quietly)
 
 
 @contextmanager

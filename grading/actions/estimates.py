@@ -13,8 +13,9 @@ def inputs_changed(course: Course, at_once: bool = True) -> None:
     """For actions that change what a fit reads. Unless `at_once`, the next tick starts the fit."""
     Course.objects.filter(pk=course.pk).update(inputs_revision=F("inputs_revision") + 1)
     course.inputs_revision += 1
-    runner.request("fit", course.pk, course, at_once=at_once)
-    runner.request("metagrade", course.pk, course, at_once=False)
+    if at_once:
+        runner.request("fit", course.pk, course)
+    runner.request_soon(["metagrade"] if at_once else ["fit", "metagrade"], course)
 
 
 def refit(actor: Member, course: Course) -> None:

@@ -31,10 +31,11 @@ def open_review(actor: Member, review: Review) -> None:
         return
     try:
         with changing(review, quietly=True):
-            Review.objects.filter(pk=review.pk, state=ReviewState.ASSIGNED).update(state=ReviewState.STARTED)
+            if review.state == ReviewState.ASSIGNED:
+                review.state = ReviewState.STARTED
+                review.save(update_fields=["state"])
     except Review.DoesNotExist:
         raise Http404("That review has gone to someone else.") from None
-    review.refresh_from_db(fields=["state"])
 
 
 def save_draft(actor: Member, review: Review, answers: rubrics.Answers, version: int | None = None) -> Review:

@@ -13,14 +13,9 @@ from grading.models import Assignment, Authorship, Member, Phase, ReviewState, R
 from mechanisms.errors import InputError
 
 
-def team_of(student: Member, assignment: Assignment) -> list[int]:
+def team_of(student: Member, assignment: Assignment, submission: Submission | None) -> list[int]:
     """Everyone whom the student hands in for: the authors of their submission and any of their group still without one."""
-    team = {
-        student.pk,
-        *Authorship.objects.filter(assignment=assignment, submission__authors=student.pk).values_list(
-            "member", flat=True
-        ),
-    }
+    team = set(submission.authorships.values_list("member", flat=True)) if submission else {student.pk}
     if assignment.is_group_work and student.group:
         group = student.course.members.filter(group=student.group, role=Role.STUDENT, is_active=True)
         team |= set(group.exclude(authorships__assignment=assignment).values_list("pk", flat=True))
@@ -30,7 +25,9 @@ def team_of(student: Member, assignment: Assignment) -> list[int]:
 def may_submit(student: Member, deadlines: Deadlines, submission: Submission | None) -> bool:
     if submission and submission.is_final:
         return False
-    return deadlines.takes_work(team_of(student, deadlines.assignment), is_first=submission is None)
+    return deadlines.takes_work(
+        team_of(student, deadlines.assignment, submission), is_first=submission is None
+    )
 
 
 def submit(
@@ -61,15 +58,14 @@ def submit(
             raise InputError(
                 "A teammate or another tab has handed in since you opened this page. Submit again to replace that."
             )
+        team = team_of(actor, assignment, submission)
+        if submission:
+            submission.reviews.filter(state=ReviewState.BROKEN).delete()
         submission = submission or Submission(assignment=assignment, is_final=False)
         submission.submitted_at = deadlines.now
         attachments.fill(submission, text, stored, keep)
-        authors = [
-            Authorship(assignment=assignment, submission=submission, member_id=pk)
-            for pk in team_of(actor, assignment)
-        ]
+        authors = [Authorship(assignment=assignment, submission=submission, member_id=pk) for pk in team]
         Authorship.objects.bulk_create(authors, ignore_conflicts=True)
-        submission.reviews.filter(state=ReviewState.BROKEN).delete()
         log(actor, "submitted", submission, receipt=submission.receipt)
         if assignment.phase != Phase.SUBMITTING:
             runner.request("allocate", assignment.pk, assignment.course)

@@ -3,7 +3,7 @@
 import logging
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 from typing import Any
@@ -15,9 +15,10 @@ from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from grading import live
-from grading.actions.base import announce, lock
+from grading.actions.base import begin_change
 from grading.celery import app
 from grading.models import Course, Job, JobState
+from grading.models.job import PENDING
 from mechanisms.errors import InputError
 
 logger = logging.getLogger(__name__)
@@ -80,14 +81,19 @@ def find(kind: str, subject: int) -> Job | None:
     return Job.objects.filter(kind=kind, subject=subject).defer("result").first()
 
 
+def request_soon(kinds: Collection[str], course: Course) -> None:
+    """Asks for runs on a course at the next tick, so that a stream of changes shares them."""
+    pending = Job.objects.filter(kind__in=kinds, subject=course.pk, state__in=PENDING)
+    if pending.update(requests=F("requests") + 1) < len(kinds):
+        for kind in kinds:
+            request(kind, course.pk, course, at_once=False)
+
+
 @transaction.atomic
 def request(
     kind: str, subject: int, course: Course | None, arguments: Any = None, at_once: bool = True
 ) -> Job:
-    """Asks for a run. Any number of requests during a run lead to one more.
-
-    Unless `at_once`, it waits a few seconds for the tick, so that a stream of changes shares one run.
-    """
+    """Asks for a run. Any number of requests during a run lead to one more."""
     now = timezone.now()
     job, is_new = (
         Job.objects.select_for_update()
@@ -109,7 +115,7 @@ def request(
 
 
 def cancel(kind: str, subject: int) -> None:
-    pending = Job.objects.filter(kind=kind, subject=subject, state__in=[JobState.QUEUED, JobState.RUNNING])
+    pending = Job.objects.filter(kind=kind, subject=subject, state__in=PENDING)
     pending.update(state=JobState.CANCELLED)
 
 
@@ -180,7 +186,7 @@ def _finish(attempt: Run, **outcome: Any) -> None:
     # Actions lock the course before the job; the same order here rules out a deadlock.
     course = Course.objects.filter(pk=job.course_id).first() if job.course_id else None
     if course:
-        lock(course)
+        begin_change(course)
     current = attempt.held().select_for_update().defer("result").first()
     if current is None:
         return
@@ -189,9 +195,7 @@ def _finish(attempt: Run, **outcome: Any) -> None:
     attempt.held().update(heartbeat_at=timezone.now(), **outcome)
     if outcome["state"] == JobState.QUEUED and (current.is_urgent or outcome.get("deaths")):
         _prompt(job)
-    if course:
-        announce(course)
-    elif announcer := settings.JOB_KINDS[job.kind].get("announce"):
+    if announcer := settings.JOB_KINDS[job.kind].get("announce"):
         transaction.on_commit(lambda: import_string(announcer)(job.subject), robust=True)
 
 

@@ -13,6 +13,9 @@ class JobState(models.TextChoices):
     CANCELLED = "cancelled"
 
 
+PENDING = (JobState.QUEUED, JobState.RUNNING)
+
+
 class Job(models.Model):
     kind = models.CharField(max_length=30)
     # The id of what the job is about; its kind says of which table.
@@ -40,4 +43,4 @@ class Job(models.Model):
 
     @property
     def is_pending(self) -> bool:
-        return self.state in (JobState.QUEUED, JobState.RUNNING)
+        return self.state in PENDING

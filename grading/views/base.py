@@ -83,15 +83,19 @@ def form_page(
     form: BaseForm,
     act: Callable[..., Any],
     template: str = "form_page.html",
+    to_show: Callable[[], dict[str, Any]] = dict,
     **context: Any,
 ) -> HttpResponse:
-    """Shows a form, or hands its values to `act` and goes where that says. A refusal is shown on the form."""
+    """Shows a form, or hands its values to `act` and goes where that says. A refusal is shown on the form.
+
+    `to_show` gives context that is too dear to work out for a POST that succeeds.
+    """
     if form.is_bound and form.is_valid():
         try:
             return redirect(act(**form.cleaned_data) or request.path)
         except (InputError, ValidationError) as error:
             form.add_error(None, ValidationError(reasons(error)))
-    return show(request, template, form=form, **context)
+    return show(request, template, form=form, **context, **to_show())
 
 
 def posted(request: HttpRequest) -> dict[str, Any]:

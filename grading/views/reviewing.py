@@ -17,9 +17,12 @@ from mechanisms.errors import InputError
 @page_of(Review, access.STUDENTS)
 def review_page(request: Request, review: Review) -> HttpResponse:
     reviews.open_review(request.member, review)
-    assignment, seen = review.submission.assignment, visibility.own_review(review)
+    assignment, is_practice = review.submission.assignment, review.submission.is_calibration
     form = ReviewForm(
-        **posted(request), assignment=assignment, answers=seen["answers"], initial={"version": review.version}
+        **posted(request),
+        assignment=assignment,
+        answers=visibility.own_answers(review),
+        initial={"version": review.version},
     )
 
     def submit(version: int, **_: Any) -> Review | Assignment:
@@ -30,16 +33,18 @@ def review_page(request: Request, review: Review) -> HttpResponse:
             form.data["version"] = str(conflict.version)
             raise
         messages.success(request, "Review submitted.")
-        return review if seen["is_practice"] else assignment
+        return review if is_practice else assignment
 
-    title = "Practice review" if seen["is_practice"] else "Review"
-    context = {
-        "assignment": assignment,
-        "review": seen,
-        "files_at": review.get_absolute_url(),
-        "report_form": ReportForm(),
-    }
-    return form_page(request, form, submit, "student/review.html", title=title, **context)
+    def to_show() -> dict[str, Any]:
+        return {
+            "title": "Practice review" if is_practice else "Review",
+            "assignment": assignment,
+            "review": visibility.own_review(review),
+            "files_at": review.get_absolute_url(),
+            "report_form": ReportForm(),
+        }
+
+    return form_page(request, form, submit, "student/review.html", to_show)
 
 
 @require_POST

@@ -10,7 +10,7 @@ from grading import access, visibility
 from grading.actions import appeals, calibration, reviews, submissions
 from grading.forms.scoring import AppealForm, RubricForm
 from grading.forms.work import SubmissionForm
-from grading.models import Assignment, GradeKind, Member, Phase, Review
+from grading.models import Assignment, Member, Phase, Review
 from grading.overview import overview_for
 from grading.views.base import Request, button_of, form_page, page_of, posted, show, values_of
 from mechanisms.errors import InputError
@@ -26,7 +26,6 @@ def assignment_page(request: Request, assignment: Assignment, is_preview: bool) 
     student = Member(course=assignment.course) if is_preview else request.member
     if is_preview and assignment.phase == Phase.DRAFT:
         assignment.phase = Phase.SUBMITTING
-    overview = overview_for(student, assignment)
     submission = visibility.own_submission(student, assignment)
     form = SubmissionForm(
         **({} if is_preview else posted(request)), assignment=assignment, submission=submission
@@ -42,15 +41,18 @@ def assignment_page(request: Request, assignment: Assignment, is_preview: bool) 
             raise
         messages.success(request, "Handed in. Your receipt is below.")
 
-    appeal_forms = {kind: AppealForm(auto_id=f"{kind}_%s") for kind in GradeKind.values}
+    def to_show() -> dict[str, Any]:
+        seen = overview_for(student, assignment)
+        grades = [(grade, AppealForm(auto_id=f"{grade['kind']}_%s")) for grade in seen["grades"]]
+        return {"seen": seen, "grades": grades}
+
     return form_page(
         request,
         form,
         hand_in,
         "student/assignment.html",
+        to_show,
         assignment=assignment,
-        seen=overview,
-        grades=[(grade, appeal_forms[grade["kind"]]) for grade in overview["grades"]],
         is_preview=is_preview,
         rubric_form=RubricForm(assignment=assignment) if is_preview and assignment.rubric else None,
     )

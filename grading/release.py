@@ -7,7 +7,6 @@ from grading.grades import Key, Mark, Proposal, marks, scale_of
 from grading.jobs import runner
 from grading.models import Assignment, JobState, Phase
 
-LEAST_CHECKS = 5
 WIDEST_OFFSET_SHARE = 0.1
 """Half the offset's 90% interval may be this share of the scale."""
 SMALLEST_CHANGE_SHARE = 0.01
@@ -48,12 +47,11 @@ class Release:
     def doubts(self) -> list[str]:
         """Reasons to wait, which an instructor may knowingly set aside."""
         supervision, estimate = self.proposal.supervision, self.proposal.supervision.estimate
-        reviewed = supervision.table[supervision.table["reviews"] > 0]
-        checks = int(reviewed["staff_graded"].sum())
-        if estimate is None or checks == len(reviewed):
+        checks, wanted = supervision.offset_checks
+        if estimate is None or checks == (supervision.table["reviews"] > 0).sum():
             return []
         doubts = [] if estimate.converged else ["The fit did not converge, so the grades may be off."]
-        offset, wanted = estimate.offset, min(LEAST_CHECKS, len(reviewed))
+        offset = estimate.offset
         if checks < wanted:
             doubts.append(
                 f"Staff have checked {checks} peer-reviewed submissions. It takes {wanted} to measure how far the "

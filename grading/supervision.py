@@ -15,6 +15,8 @@ from mechanisms.belief import Belief, GradeTable
 from mechanisms.selection import Forecast, ReviewGraph, choose_next, forecast
 
 CLAIM_LASTS = timedelta(hours=2)
+LEAST_CHECKS = 5
+"""It takes this many to measure how far a class's scores sit from the staff's."""
 # An uploaded batch of checks is left to the refit that it starts.
 MOST_CHECKS_TO_CONDITION_ON = 50
 
@@ -117,6 +119,18 @@ class Supervision:
         if self.belief is None:
             return None
         return forecast(self.belief, self.assignment.target_uncertainty, self.assignment.random_share)
+
+    @cached_property
+    def offset_checks(self) -> tuple[int, int]:
+        """How many peer-reviewed submissions staff have checked, and how many they must."""
+        is_checked = self.table.loc[self.table["reviews"] > 0, "staff_graded"]
+        return int(is_checked.sum()), min(LEAST_CHECKS, len(is_checked))
+
+    @property
+    def checks_needed(self) -> int | None:
+        """However sure the model is, staff are not told to stop before they have measured the offset."""
+        done, wanted = self.offset_checks
+        return self.forecast and max(self.forecast.checks_needed, wanted - done)
 
     @cached_property
     def plan(self) -> plans.Standing | None:

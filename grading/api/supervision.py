@@ -95,7 +95,7 @@ def read_state(member: Member, assignment: Assignment) -> dict[str, Any]:
         "ungraded": supervision.ungraded,
         "uncertainty": supervision.uncertainty,
         "tolerance": assignment.target_uncertainty,
-        "checks_needed": supervision.forecast.checks_needed if supervision.forecast else None,
+        "checks_needed": supervision.checks_needed,
         "curve": assignment.uncertainty_points.all(),
         "offset": estimate and estimate.offset,
         "next": supervision.suggestion(member),

@@ -2,14 +2,14 @@
 
 from django.db import transaction
 
-from grading.actions import appeals, courses
+from grading.actions import appeals, assignments, courses
 from grading.demo import department
 from grading.demo.entrance import ROLES, username_for
 from grading.demo.semester import SimulatedClass
 from grading.jobs import runner
 from grading.models import GradeKind, Role, User
 
-STUDENTS = 60
+STUDENTS, TOLERANCE = 60, 0.6
 
 
 @transaction.atomic
@@ -35,6 +35,7 @@ def seed_demo() -> None:
         ("Essay 3: Cause and correlation", 16, 6, None),
     ]:
         assignment = simulated.set_up(title, days_ago)
+        assignments.update_assignment(simulated.instructor, assignment, tolerance=TOLERANCE)
         simulated.hand_in(assignment, everyone[:-1])
         simulated.allocate(assignment)
         simulated.review(assignment, everyone[:-4])

@@ -23,7 +23,7 @@ def uncertainty_curve(supervision: Supervision) -> Chart | None:
     ahead = np.array([(0, supervision.uncertainty), *supervision.forecast.curve], dtype=float) + np.array(
         [now, 0]
     )
-    last = min(ahead[-1, 0], 1.25 * (now + supervision.forecast.checks_needed) + 5)
+    last = min(ahead[-1, 0], 1.25 * (now + (supervision.checks_needed or 0)) + 5)
     ahead = ahead[ahead[:, 0] <= last]
     target = assignment.target_uncertainty
     chart = Chart(

@@ -31,6 +31,12 @@ def test_the_whole_loop(instructor):
     assert len(api.get(f"{assignment}/estimates.csv").text.splitlines()) == 25
 
 
+def test_staff_are_not_told_to_stop_before_the_offset_is_measured(instructor, fitted):
+    api, assignment = api_of(instructor), f"/api/assignments/{fitted.pk}"
+    api.patch(assignment, {"tolerance": 9}, JSON)
+    assert api.get(f"{assignment}/supervision").json()["checks_needed"] == 5
+
+
 def test_refusals_give_their_reason(instructor, fitted):
     api = api_of(instructor)
     off_scale = api.post(f"/api/submissions/{fitted.submissions.first().pk}/checks", {"score": 11}, JSON)

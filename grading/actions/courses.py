@@ -7,7 +7,9 @@ from django.db import transaction
 
 from grading import access
 from grading.actions.base import acting, apply, log
+from grading.budgets import budget_of
 from grading.models import Course, Member, Role, User
+from mechanisms.errors import InputError
 
 
 @transaction.atomic
@@ -23,6 +25,10 @@ def create_course(user: User, **fields: Any) -> Course:
 
 def update_course(actor: Member, course: Course, **changes: Any) -> Course:
     with acting(actor, course, access.INSTRUCTORS):
+        if changes.get("term", course.term).casefold() != course.term.casefold() and budget_of(course):
+            raise InputError(
+                "The department's budget covers this course by its term, so the term cannot change."
+            )
         log(actor, "course changed", course, fields=sorted(apply(course, changes)))
     return course
 

@@ -56,6 +56,12 @@ def hours():
     return list(Share.objects.order_by("assignment").values_list("hours", flat=True))
 
 
+def test_a_course_cannot_leave_its_budget_by_changing_its_term(budget, instructor, course):
+    courses.update_course(instructor, course, title="Renamed", term="SPRING")
+    with pytest.raises(InputError, match="term cannot change"):
+        courses.update_course(instructor, course, term="Autumn")
+
+
 def test_fixing_one_share_moves_the_rest_and_keeps_the_total(admin, budget, assignment):
     assert sum(hours()) == pytest.approx(6)
     api, address = clients(admin)[1], f"/api{budget.get_absolute_url()}/shares/{assignment.pk}"

@@ -8,6 +8,7 @@ from django.contrib.auth.password_validation import validate_password
 from django.http import HttpRequest
 
 from grading.models import User
+from grading.models.fields import time_zone_choices
 
 
 def attempted_username(request: HttpRequest, credentials: dict[str, Any] | None) -> str:
@@ -59,6 +60,10 @@ class ProfileForm(forms.ModelForm):
     class Meta:
         model = User
         fields = ["name", "time_zone"]
+
+    time_zone = forms.ChoiceField(
+        choices=lambda: [("", "Follow my browser"), *time_zone_choices()], required=False
+    )
 
 
 class TokenForm(forms.Form):

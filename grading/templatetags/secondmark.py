@@ -69,9 +69,11 @@ def is_demo() -> bool:
 
 
 @register.simple_tag(takes_context=True)
-def tab(context: Context, label: str, route: str, *arguments: Any) -> SafeString:
+def tab(context: Context, label: str, route: str, *arguments: Any, under: str = "") -> SafeString:
+    """`under` names the routes of the pages that are reached from this tab."""
     address = reverse(route, args=arguments)
-    current = SafeString(' aria-current="page"' if context["request"].path == address else "")
+    is_current = context["request"].resolver_match.url_name in (route, *under.split())
+    current = SafeString(' aria-current="page"' if is_current else "")
     return format_html('<a href="{}"{}>{}</a>', address, current, label)
 
 

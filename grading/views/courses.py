@@ -12,13 +12,17 @@ from grading import access, visibility
 from grading.actions import courses
 from grading.deadlines import Deadlines
 from grading.forms.courses import CourseForm
-from grading.models import Assignment, Course, Member
+from grading.models import Assignment, Course, Member, Phase
 from grading.views.base import Request, form_page, page_of, posted, show
 
 
 @login_required
 def home(request: Request) -> HttpResponse:
     memberships = request.user.memberships.filter(is_active=True).select_related("course").order_by("-course")
+    under_way = Assignment.objects.filter(phase__in=[Phase.SUBMITTING, Phase.REVIEWING, Phase.CHECKING])
+    memberships = memberships.prefetch_related(
+        Prefetch("course__assignments", under_way.order_by("-pk")[:3], "under_way")
+    )
     return show(request, "courses/home.html", title="Your courses", memberships=memberships)
 
 

@@ -10,7 +10,7 @@ demo: install
 	$(BIN)/secondmark serve --demo --port $(PORT)
 
 test: install
-	$(BIN)/pytest -n 2 $(TESTS)
+	$(BIN)/pytest -n 2 --dist worksteal $(TESTS)
 
 lint: install
 	$(BIN)/ruff check .

@@ -1,6 +1,7 @@
 """After each fault, nothing acknowledged is lost, nothing is applied twice, and work resumes by itself."""
 
 import socket
+import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx
@@ -8,8 +9,6 @@ import pytest
 
 from tests.services import eventually
 from tests.stack import Stack
-
-SLOW_CLASS = 2500
 
 
 @pytest.fixture
@@ -41,11 +40,16 @@ def logged(api, course, verb):
 
 
 def kill_the_worker_in_mid_fit(stack):
-    scene = stack.call("tests.scenes.imported_course", SLOW_CLASS)
+    host = "worker" if stack.production else "serve"
+    stack.call("tests.scenes.wait_until_idle")
+    # With its warm children frozen, a fit starts and cannot finish.
+    session = str(stack.processes[host].pid)
+    subprocess.run(["pkill", "-STOP", "--session", session, "--full", "grading.jobs.computing"], check=True)
+    scene = stack.call("tests.scenes.imported_course", 24)
     api = stack.api(scene["staff"][0]["token"])
     eventually(lambda: state_of(api, scene["assignment"])["fit"]["state"] == "running")
-    stack.kill("worker" if stack.production else "serve")
-    assert stack.python("print(Job.objects.get(kind='fit').state)").strip() == "running"
+    assert not logged(api, scene["course"], "fitted")
+    stack.kill(host)
     (stack.start_worker if stack.production else stack.start_web)()
     assert settled(api, scene["assignment"])["ungraded"] == 0
     assert len(logged(api, scene["course"], "fitted")) == 1

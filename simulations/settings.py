@@ -76,8 +76,8 @@ class Setting:
         try:
             if isinstance(given, str):
                 given = _TRUTH[given.strip().lower()] if self.kind is bool else self.kind(given.strip())
-            value = float(given) if self.kind is float and type(given) is int else given
-            if type(value) is not self.kind or (self.kind is float and not math.isfinite(value)):
+            value: Any = float(given) if self.kind is float and type(given) is int else given
+            if self.kind is not type(value) or (self.kind is float and not math.isfinite(value)):
                 raise ValueError
         except (KeyError, ValueError, OverflowError):
             raise InputError(f"{self.key} takes {_WANTED[self.kind]}, not {given!r}.") from None

@@ -61,7 +61,7 @@ _STYLE: dict[Any, Any] = {
 @contextmanager
 def styled() -> Iterator[None]:
     """Figures are drawn and saved inside this."""
-    import matplotlib
+    import matplotlib.rcsetup
 
     with matplotlib.rc_context({**_STYLE, "axes.prop_cycle": matplotlib.rcsetup.cycler(color=COLOURS)}):
         yield

@@ -9,7 +9,7 @@ import pandas as pd
 from gradefiles.console import notify
 from mechanisms.errors import InputError
 from mechanisms.metagrading import Reports
-from simulations.experiment import Experiment, Figures, Study, Unit, batches
+from simulations.experiment import Experiment, Figures, Study, Unit
 from simulations.measures import CORRELATIONS
 from simulations.peers import charts, real_class, settings
 from simulations.peers.results import KEYS, Row, frame, means, tidy
@@ -17,7 +17,6 @@ from simulations.peers.terms import simulated, simulated_units
 
 _METRICS = ("aucc", "tau", "rho")
 _RESAMPLES = 4  # of a real class's students, in each repeat
-_REPEATS_IN_A_UNIT = 5
 
 
 @dataclass(frozen=True)
@@ -42,7 +41,7 @@ def units(study: Study[Settings]) -> list[Unit]:
             f"Measuring the {len(measured):,} students who reviewed graded work in each of {len(ends)} block(s)."
         ]
     )
-    return [{"variants": usable, **batch} for batch in batches(chosen.semesters, _REPEATS_IN_A_UNIT)]
+    return [{"variants": usable, **batch} for batch in real.batches(chosen.semesters, len(ends))]
 
 
 def work(study: Study[Settings], unit: Unit, rng: np.random.Generator) -> pd.DataFrame:
@@ -114,12 +113,16 @@ def with_resampled_errors(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def figures(study: Study[Settings], results: pd.DataFrame, rows: pd.DataFrame) -> Figures:
-    x_label = "Assignments" if study.classroom is None else "Blocks of assignments"
+    draw, x_label = (
+        (charts.mechanism_curves, "Assignments")
+        if study.classroom is None
+        else (charts.mechanism_points, "Blocks so far")
+    )
     for name, remark, part in charts.by_correction("integrity", results):
         title = f"How well rewards measure the accuracy of reviews{remark}"
         yield (
             name,
-            charts.mechanism_curves(title, part, "metric", x_label, "Correlation with low squared error"),
+            draw(title, part, "metric", x_label, "Correlation with low squared error"),
         )
 
 

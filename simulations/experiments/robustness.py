@@ -9,7 +9,7 @@ import pandas as pd
 from gradefiles.console import notify
 from mechanisms.errors import InputError
 from simulations.agents import Semester
-from simulations.experiment import Experiment, Figures, Study, Unit, batches, mean_and_se
+from simulations.experiment import Experiment, Figures, Study, Unit, mean_and_se
 from simulations.measures import auc, rank
 from simulations.peers import charts, real_class, settings
 from simulations.peers.results import KEYS, Row, frame, tidy
@@ -18,7 +18,6 @@ from simulations.settings import setting
 from simulations.strategies import STRATEGIES
 
 _NEEDS_THE_BIAS = "fix-bias"
-_DEVIATORS_IN_A_UNIT = 20
 
 
 @dataclass(frozen=True)
@@ -49,7 +48,7 @@ def units(study: Study[Settings]) -> list[Unit]:
     real = real_class.prepared(study)
     usable = real_class.usable_variants(study, real)
     deviators = min(chosen.deviators, real.semester.reports.graders)
-    return [{"variants": usable, **batch} for batch in batches(deviators, _DEVIATORS_IN_A_UNIT)]
+    return [{"variants": usable, **batch} for batch in real.batches(deviators, len(chosen.strategies))]
 
 
 def work(study: Study[Settings], unit: Unit, rng: np.random.Generator) -> pd.DataFrame:

@@ -71,16 +71,44 @@ def mechanism_curves(
     title: str, results: pd.DataFrame, panel_by: str, x_label: str, y_label: str
 ) -> "Figure":
     """A panel for each metric or strategy, and in it a curve for each mechanism."""
+    if results["x"].nunique() == 1:
+        return mechanism_points(title, results, panel_by, x_label, y_label)
     parts = list(results.groupby(panel_by, sort=False))
     size = (4.0, 4.2) if len(parts) > 1 else (8.0, 4.8)
     figure, axes = _grid(title, len(parts), size, x_label, y_label)
     look = looks(results["mechanism"])
     for panel, (name, part) in zip(axes, parts, strict=True):
-        panel.set_title(METRICS[name] if panel_by == "metric" else STRATEGIES[name].label)
+        panel.set_title(_panel_title(panel_by, name))
         for mechanism, points in part.groupby("mechanism", sort=False):
             style.curve(panel, points, mechanism, **look[mechanism])
     style.legend(figure, columns=7 if len(parts) > 2 else 5)
     return figure
+
+
+def mechanism_points(
+    title: str, results: pd.DataFrame, panel_by: str, x_label: str, y_label: str
+) -> "Figure":
+    """A line for each mechanism, with an interval for each x. For few x, or intervals too wide to overlay."""
+    parts, names = list(results.groupby(panel_by, sort=False)), results["mechanism"].unique()
+    steps = sorted(results["x"].unique())
+    height = 0.8 + len(names) * min(0.2 + 0.05 * len(steps), 0.6)
+    figure, axes = style.panels(title, 1, len(parts), size=(4.0, height), sharex=True, sharey=True)
+    for panel, (name, part) in zip(axes[0], parts, strict=True):
+        panel.set(title=_panel_title(panel_by, name), xlabel=y_label)
+        panel.axvline(0, color=style.MUTED, linewidth=0.8)
+        panel.grid(False, axis="y")
+        for step, (x, points) in enumerate(part.groupby("x"), 1):
+            place = pd.Index(names).get_indexer(points["mechanism"]) + 0.7 * ((step - 0.5) / len(steps) - 0.5)
+            look = {"color": style.BRAND, "alpha": 0.15 + 0.85 * (step / len(steps)) ** 2, "elinewidth": 1}
+            margin = style.Z_95 * points["se"]
+            panel.errorbar(points["mean"], place, xerr=margin, fmt="o", label=f"{x_label}: {x}", **look)
+    axes[0, 0].set(yticks=range(len(names)), yticklabels=names, ylim=(len(names) - 0.4, -0.6))
+    style.legend(figure, columns=4)
+    return figure
+
+
+def _panel_title(panel_by: str, name: str) -> str:
+    return METRICS[name] if panel_by == "metric" else STRATEGIES[name].label
 
 
 def strategy_curves(title: str, results: pd.DataFrame, x_label: str, neutral: float) -> "Figure":

@@ -14,18 +14,24 @@ from mechanisms.metagrading import DISSERTATION, Reports
 from mechanisms.metagrading.grouping import Grouping
 from mechanisms.metagrading.reports import TOP
 from simulations.agents import Semester
-from simulations.experiment import Study
+from simulations.experiment import Study, Unit, batches
 from simulations.peers.settings import STAFF_ONLY
 from simulations.peers.terms import Scorer, Variant, variants
 from simulations.strategies import Sight
 
 FEWEST_STUDENTS = 4
+_REVIEWS_IN_A_UNIT = 200_000  # about a second's work for the usual mechanisms
 
 
 @dataclass(frozen=True, eq=False)
 class RealClass:
     semester: Semester  # a true grade that is not known is NaN
     priors: Mapping[str, float]
+
+    def batches(self, total: int, scorings: int) -> list[Unit]:
+        """`total` repetitions, each of which scores the class so many times."""
+        reviews = max(len(self.semester.reports.score), 4000)
+        return batches(total, max(_REVIEWS_IN_A_UNIT // (reviews * scorings), 1))
 
     def scorers(self, study: Study[Any], chosen: list[list[Any]], repeat: int) -> list[Scorer]:
         seed = int(study.rng("luck", repeat).integers(2**63))

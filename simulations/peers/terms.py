@@ -17,6 +17,7 @@ from simulations.peers.settings import Scoring
 MOST_PAIRS = 10_000_000
 _PAIRS_IN_A_UNIT = 600_000  # about a second's work for the usual mechanisms
 _LEAST_CLUSTER = 4
+_DECIMALS = 12
 
 
 class Variant(NamedTuple):
@@ -47,7 +48,8 @@ class Scorer:
         )
 
     def __call__(self, reports: Reports) -> np.ndarray:
-        return MECHANISMS[self.variant.mechanism].scores(reports, self.options)
+        # Rounded, so that the order of a sum cannot part students who earned the same.
+        return np.round(MECHANISMS[self.variant.mechanism].scores(reports, self.options), _DECIMALS)
 
     def bounded(self, reports: Reports) -> np.ndarray:
         """Before it takes a correlation, the dissertation's program puts a floor under each total."""

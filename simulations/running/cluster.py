@@ -23,7 +23,7 @@ from mechanisms.errors import InputError
 from simulations.experiment import Study, Unit
 from simulations.experiments import EXPERIMENTS
 from simulations.plugins import LOADED
-from simulations.running.folder import versions
+from simulations.running.folder import code_digest, versions
 from simulations.running.job import Job, unpack_class
 from simulations.settings import choose
 
@@ -53,6 +53,7 @@ def broker_url(given: str | None) -> str:
 
 def celery_app(url: str) -> Celery:
     """Apart from the service's, which needs its database. They can share a Redis."""
+    code_digest()  # of the code as it is loaded, not as it may be on disk later
     app = Celery("simulations", set_as_current=False, fixups=[])
     app.conf.update(
         broker_url=url,
@@ -68,7 +69,9 @@ def celery_app(url: str) -> Celery:
 def on_celery(job: Job, units: Mapping[int, Unit], url: str) -> Generator[tuple[int, str], None, None]:
     """Each unit's number and rows, as it finishes."""
     key = f"simulations:{uuid.uuid4().hex}"
-    order = json.dumps({**job.identity(), "versions": versions(), "class": job.packed_class})
+    order = json.dumps(
+        {**job.identity(), "versions": versions(), "code": code_digest(), "class": job.packed_class}
+    )
     try:
         with _client(url) as client, celery_app(url) as app:
             try:
@@ -133,6 +136,8 @@ def _job(order: dict[str, Any]) -> Job:
     for name, version in versions().items():
         if name not in ("python", "matplotlib") and version != order["versions"][name]:
             raise InputError(f"It has {name} {version}, and the command has {order['versions'][name]}.")
+    if order["code"] != code_digest():
+        raise InputError("Its copy of Secondmark differs from the command's. Update it, and start it again.")
     if set(order["plugins"]) - {plugin.digest for plugin in LOADED.values()}:
         raise InputError(
             "It lacks this run's plug-ins, or has another version. Start it with the same --plugin."

@@ -1,13 +1,19 @@
 """A run's folder: its manifest, and a file for each finished unit, from which a run resumes."""
 
+import hashlib
 import json
 import platform
+from collections.abc import Mapping
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from gradefiles.console import write_text
+import mechanisms
+import simulations
+from gradefiles.console import notify, write_text
 from mechanisms.errors import InputError
+from simulations.experiment import Unit
 from simulations.running.job import Job
 from simulations.settings import written
 
@@ -19,11 +25,26 @@ def versions() -> dict[str, str]:
     return {"python": platform.python_version(), **{name: version(name) for name in PACKAGES}}
 
 
+@cache
+def code_digest() -> str:
+    """A version number does not change when a researcher edits a checkout."""
+    files = [
+        file
+        for package in (mechanisms, simulations)
+        for file in sorted(Path(package.__path__[0]).rglob("*.py"))
+    ]
+    return _digest("".join(file.read_text("utf-8") for file in files))
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
 class Folder:
-    def __init__(self, path: Path, job: Job, *, fresh: bool = False) -> None:
+    def __init__(self, path: Path, job: Job, units: Mapping[int, Unit], *, fresh: bool = False) -> None:
         """Claim the folder for this job, or refuse. `fresh` discards an earlier run's files."""
         self.path, self.units = path, path / "units"
-        self.identity = {**job.identity(), "versions": versions()}
+        self.identity: dict[str, Any] = {**job.identity(), "versions": versions()}
         try:
             earlier = self._earlier()
             if earlier and fresh:
@@ -36,8 +57,20 @@ class Folder:
             self.units.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise InputError(f"{path}: The folder cannot be written. {error.strerror}.") from None
-        if fresh or not earlier:
-            self.record(finished=False)
+        plan = _digest(json.dumps(list(map(dict, units.values())), sort_keys=True))
+        before = earlier if earlier and not fresh else {}
+        if before.get("plan", plan) != plan:
+            raise InputError(
+                f"{path} holds a run that other code divided into other units. Add --fresh to discard it."
+            )
+        self.identity |= {"plan": plan, "code": list(dict.fromkeys([*before.get("code", ()), code_digest()]))}
+        if len(self.identity["code"]) > 1:
+            notify(
+                [
+                    "Secondmark's code has changed since this run began. Its finished units are kept; --fresh redoes them."
+                ]
+            )
+        self.record(finished=False, files=before.get("files", []))
 
     def record(self, **facts: Any) -> None:
         write_text(json.dumps({**self.identity, **facts}, indent=2) + "\n", self.path / MANIFEST)

@@ -29,7 +29,7 @@ def run(job: Job, out: Path, workers: Workers = on_cores, *, fresh: bool = False
         raise InputError(
             f"This study has over {MOST_UNITS:,} units of work, of a second or so each. Split it up."
         )
-    folder = Folder(out, job, fresh=fresh)
+    folder = Folder(out, job, units, fresh=fresh)
     waiting = {number: unit for number, unit in units.items() if folder.load(number) is None}
     if resumed := len(units) - len(waiting):
         console.notify([f"Resuming: {resumed:,} of {len(units):,} units of work are done."])

@@ -1,13 +1,16 @@
 """The experiments of chapter 4, on few semesters."""
 
+import numpy as np
 import pandas as pd
 import pytest
 
 from benchmarks.published_results import PUBLISHED, compared, read
 from mechanisms.classroom import prepare
+from mechanisms.metagrading import Options
 from simulations.experiments import EXPERIMENTS
+from simulations.peers.terms import Scorer, Variant
 from simulations.style import styled
-from tests.semesters import careful_class
+from tests.semesters import careful_class, semester
 from tests.shared_data import needs_shared_data
 from tests.simulations.in_memory import results_of, rows_of, study_of, value
 
@@ -81,6 +84,12 @@ def test_a_class_that_has_no_clusters_leaves_dmi_out_and_scales_the_sweep(capsys
     assert results["x"].tolist() == list(range(3, 30, 3))
 
 
+def test_students_who_earned_the_same_are_tied():
+    reports = semester(0, 100, 10).reports
+    scores = Scorer(Variant("oa", False), Options())(reports)
+    assert len(set(scores)) == len(set(np.rint(scores * 3 * 40)))
+
+
 TINY = {"students": 12, "mechanisms": "mse-p,loo", "semesters": 2, "assignments": 2}
 
 
@@ -88,6 +97,7 @@ TINY = {"students": 12, "mechanisms": "mse-p,loo", "semesters": 2, "assignments"
     ("name", "is_real", "settings", "names"),
     [
         ("integrity", False, TINY, ["integrity", "integrity-corrected"]),
+        ("integrity", True, {"mechanisms": "oa", "semesters": 2}, ["integrity"]),
         ("binary-effort", False, TINY, ["binary-effort"]),
         ("strategic-integrity", False, TINY | {"strategic": "0,12"}, ["strategic-integrity"]),
         (

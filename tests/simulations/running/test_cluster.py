@@ -71,6 +71,9 @@ def test_a_worker_refuses_what_it_might_do_differently(server, monkeypatch):
     job = replace(small(), plugins=(plugins.Plugin("other.py", b"", (), ()),))
     with pytest.raises(InputError, match="lacks this run's plug-ins"):
         list(cluster.on_celery(job, units_of(job), server.url))
+    monkeypatch.setattr(cluster, "code_digest", lambda: "edited")
+    with pytest.raises(InputError, match="copy of Secondmark differs"):
+        list(cluster.on_celery(small(), units_of(job), server.url))
     theirs = cluster.versions()
     monkeypatch.setattr(cluster, "versions", lambda: theirs | {"numpy": "1.0"})
     with pytest.raises(InputError, match=r"the command has 1\.0"):

@@ -91,6 +91,17 @@ class TestTheFolder:
         with pytest.raises(CommandError, match=r"python was 3\..*, not 4\.0"):
             simulate(SMALL, tmp_path)
 
+    def test_edited_code_is_pointed_out_and_refused_if_it_divides_the_work_anew(
+        self, tmp_path, monkeypatch, capsys
+    ):
+        simulate(SMALL, tmp_path)
+        monkeypatch.setattr("simulations.running.folder.code_digest", lambda: "edited")
+        simulate(SMALL, tmp_path)
+        assert "code has changed" in capsys.readouterr().err
+        monkeypatch.setattr("simulations.peers.terms._PAIRS_IN_A_UNIT", 1)
+        with pytest.raises(CommandError, match="other units"):
+            simulate(SMALL, tmp_path)
+
     @pytest.mark.parametrize("name", ["results.csv", "manifest.json"])
     def test_a_file_from_elsewhere_is_never_replaced(self, tmp_path, name):
         (tmp_path / name).write_text('{"mine": 1}')

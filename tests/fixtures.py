@@ -6,6 +6,7 @@ from datetime import timedelta
 import numpy as np
 import pandas as pd
 import pytest
+from django.apps import apps
 from django.core.files.base import ContentFile
 from django.test import Client
 from django.utils import timezone
@@ -41,6 +42,10 @@ def api_of(member):
 
 
 run_jobs = runner.run_queued
+
+
+def whole_database():
+    return " ".join(str(list(model._base_manager.values_list())) for model in apps.get_models())
 
 
 def simulated_reviews(students=24, offset=1.0, seed=0):

@@ -4,7 +4,6 @@ import logging
 import zipfile
 
 import pytest
-from django.apps import apps
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.core.management import CommandError, call_command
@@ -14,7 +13,16 @@ from grading.grades import standing_grades
 from grading.models import Attachment, Course, Review, User
 from grading.operations.logs import JsonFormatter
 from grading.supervision import Supervision
-from tests.fixtures import answers, days, end_phase, new_course, new_member, review_everything, run_jobs
+from tests.fixtures import (
+    answers,
+    days,
+    end_phase,
+    new_course,
+    new_member,
+    review_everything,
+    run_jobs,
+    whole_database,
+)
 
 NAME = "Quillfeather"
 
@@ -33,10 +41,6 @@ def subject(instructor, course, submitting, students):
     release.release(instructor, submitting, knowingly=True)
     appeals.appeal(subject, submitting, "submission", f"Signed, {NAME}")
     return subject
-
-
-def whole_database():
-    return " ".join(str(list(model._base_manager.values_list())) for model in apps.get_models())
 
 
 def run(*arguments):

@@ -10,7 +10,7 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from grading.actions import release, submissions
+from grading.actions import erasure, release, submissions
 from grading.actions.courses import enrol
 from grading.actions.rubrics import save_rubric
 from grading.grades import standing_grades
@@ -21,7 +21,7 @@ from lti.actions import deliveries
 from lti.jobs import attempts, passback, upkeep
 from lti.jobs.roster import sync_before_allocation
 from lti.models import Column, Delivery, Registration, ToolKey
-from tests.fixtures import RUBRIC, api_of, end_phase, new_user, review_everything, run_jobs
+from tests.fixtures import RUBRIC, api_of, end_phase, new_user, review_everything, run_jobs, whole_database
 from tests.lms_browsing import on, publish
 from tests.lms_platform import Reply
 from tests.lms_services import SCOPES, Cell
@@ -392,3 +392,17 @@ def test_queueing_and_showing_take_no_more_queries_for_a_larger_class(lms, book)
             book.taught.tab.get(f"/lti/assignments/{book.assignment.pk}/grades")
         counts.append(len(queries))
     assert counts[1] == counts[2]
+
+
+def test_erasing_and_retention_reach_what_came_from_the_lms(lms, taught, book):
+    book.give(7, 8, 9)
+    subject = book.subjects[0]
+    lms.launch(taught.course, subject, taught.activity)
+    person = taught.course.people[subject]
+    assert person["email"] in whole_database()
+    erasure.erase_student(lms.member(taught.course, subject))
+    assert person["email"] not in whole_database() and person["name"] not in whole_database()
+    book.wait()
+    assert book.scores == [7, 8, 9]
+    erasure.delete_course(taught.instructor.course)
+    assert "@example.edu" not in whole_database()

@@ -1,6 +1,6 @@
 """Reading a course's log."""
 
-from datetime import datetime
+from collections.abc import Iterator
 
 from django.db.models import Q, QuerySet
 
@@ -20,20 +20,14 @@ def events_behind(assignment: Assignment, student: Member) -> QuerySet[Event]:
     return Event.objects.filter(theirs, assignment_id=assignment.pk)
 
 
-def reconstruct(
-    assignment: Assignment, student: Member, kind: str, at: datetime | None = None
-) -> Mark | None:
-    """The grade that the student saw at that time, or sees now, from the log alone."""
-    entries = events_behind(assignment, student).filter(**({"at__lte": at} if at else {}))
-    released, override, is_out = None, None, False
-    for entry in entries:
+def reconstruct(assignment: Assignment, student: Member) -> Iterator[tuple[Event, dict[str, Mark]]]:
+    """Each entry, oldest first, with the grades that the student saw after it, by kind, from the log alone."""
+    marks: dict[str, dict[str, Mark]] = {"grade released": {}, "overridden": {}}
+    is_out = False
+    for entry in events_behind(assignment, student):
         is_out |= entry.verb == "released"
-        if entry.member_id != student.pk or entry.data.get("kind") != kind:
-            continue
-        if entry.verb == "grade released":
-            released = Mark(entry.data["status"], entry.data["points"])
-        elif entry.verb == "overridden":
-            override = Mark(entry.data["status"], entry.data["points"])
-        elif entry.verb == "override undone":
-            override = None
-    return (override or released) if is_out else None
+        if entry.member_id == student.pk and entry.verb in marks:
+            marks[entry.verb][entry.data["kind"]] = Mark(entry.data["status"], entry.data["points"])
+        elif entry.member_id == student.pk and entry.verb == "override undone":
+            marks["overridden"].pop(entry.data["kind"])
+        yield entry, marks["grade released"] | marks["overridden"] if is_out else {}

@@ -34,6 +34,14 @@ class MarkSerializer(serializers.Serializer):
     points = serializers.FloatField(allow_null=True)
 
 
+class HistorySerializer(serializers.Serializer):
+    entry = EventSerializer()
+    grades = serializers.DictField(
+        child=MarkSerializer(),
+        help_text="What the student saw after it, by kind, worked out from the log alone.",
+    )
+
+
 class GradeKeySerializer(serializers.Serializer):
     member = serializers.IntegerField()
     kind = serializers.ChoiceField(GradeKind.choices)
@@ -138,10 +146,11 @@ def undo_override(member: Member, override: Override) -> None:
     release.undo_override(member, override)
 
 
-@operation(Assignment, access.STAFF, lists=EventSerializer)
+@operation(Assignment, access.STAFF, lists=HistorySerializer)
 def list_history(member: Member, assignment: Assignment, student: int) -> Any:
     """Read the log entries behind a student's grades, oldest first."""
-    return history.events_behind(assignment, student_of(assignment, student))
+    steps = history.reconstruct(assignment, student_of(assignment, student))
+    return [{"entry": entry, "grades": grades} for entry, grades in steps]
 
 
 @operation(Assignment, access.STAFF, lists=AppealSerializer)

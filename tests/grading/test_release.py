@@ -1,11 +1,11 @@
 import io
 import re
+from datetime import datetime
 
 import pandas as pd
 import pytest
 from django.utils import timezone
 
-from grading import history
 from grading.actions import appeals, checks, moderation, phases, release
 from grading.exports import gradebook
 from grading.grades import REVIEWING, SUBMISSION, Mark, standing_grades
@@ -14,7 +14,7 @@ from grading.overview import overview_for
 from grading.release import Release
 from grading.supervision import Supervision
 from mechanisms.errors import InputError
-from tests.fixtures import answers, days, new_member, run_jobs
+from tests.fixtures import answers, api_of, days, new_member, run_jobs
 
 
 def standing(assignment, student, kind=SUBMISSION):
@@ -87,10 +87,15 @@ def test_an_override_wins_survives_and_can_be_undone_and_the_log_knows_each_stat
     assert overridden == refitted == ("graded", 9.5)
     assert undone == first != accepted
     Grade.objects.all().delete()
-    assert [history.reconstruct(released, student, SUBMISSION, at) for at, _ in states] == [
-        mark for _, mark in states
-    ]
-    assert history.reconstruct(released, student, SUBMISSION, days(-1)) is None
+    steps = (
+        api_of(instructor)
+        .get(f"/api/assignments/{released.pk}/students/{student.pk}/history")
+        .json()["results"]
+    )
+    assert steps[0]["grades"] == {}
+    for at, (status, points) in states:
+        last = [step for step in steps if datetime.fromisoformat(step["entry"]["at"]) <= at][-1]
+        assert last["grades"][SUBMISSION] == {"status": status, "points": points}
 
 
 def test_missing_excused_pending_and_zero_stay_distinct(instructor, checking, students, course):

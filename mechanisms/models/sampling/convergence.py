@@ -33,11 +33,6 @@ def assess(quantities: Iterable[np.ndarray]) -> Convergence:
     return Convergence(r_hat=float(figures[0].max()), ess=float(figures[1].min()))
 
 
-def split_r_hat(draws: np.ndarray) -> np.ndarray:
-    """The spread of all draws over the spread within half a chain: 1 when the chains agree."""
-    return _diagnose(draws)[0]
-
-
 def effective_sample_size(draws: np.ndarray) -> np.ndarray:
     """How many independent draws would estimate the mean as well. A constant counts every draw."""
     return _diagnose(draws)[1]

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from numpyro import diagnostics
 
-from mechanisms.models.sampling.convergence import assess, effective_sample_size, split_r_hat
+from mechanisms.models.sampling.convergence import assess, effective_sample_size
 
 
 def autoregression(correlation, shape=(4, 1000, 200)):
@@ -21,7 +21,8 @@ def test_effective_sample_size_is_that_of_an_autoregression(correlation):
 def test_figures_agree_with_numpyro():
     draws = autoregression(0.7)
     halves = draws.reshape(8, 500, -1)
-    np.testing.assert_allclose(split_r_hat(draws), diagnostics.split_gelman_rubin(draws), rtol=1e-6)
+    r_hats = [assess([draws[..., [column]]]).r_hat for column in range(draws.shape[2])]
+    np.testing.assert_allclose(r_hats, diagnostics.split_gelman_rubin(draws), rtol=1e-6)
     expected = diagnostics.effective_sample_size(halves, bias=True)
     assert np.median(effective_sample_size(draws) / expected) == pytest.approx(1, abs=0.02)
 

@@ -101,15 +101,19 @@ def distinct(column: pd.Series) -> list[str]:
 
 
 def lookalikes(ids: list[str]) -> list[str]:
-    """A notice if two ids differ only in case or idle zeros. They may be one person, or two."""
+    """A notice if two ids differ only in case, width or idle zeros. They may be one person, or two."""
     seen: dict[str, str] = {}
     pairs = [
         (first, text)
         for text in dict.fromkeys(ids)
-        if (first := seen.setdefault(text.casefold().removesuffix(".0").lstrip("0"), text)) != text
+        if (first := seen.setdefault(_likeness(text), text)) != text
     ]
     if not pairs:
         return []
     more = f", as are {counted(len(pairs) - 1, 'more such pair')}" if len(pairs) > 1 else ""
     first, second = map(quoted, pairs[0])
     return [f"{first} and {second} are taken to be different{more}. If they are the same, spell them alike."]
+
+
+def _likeness(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).casefold().removesuffix(".0").lstrip("0")

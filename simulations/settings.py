@@ -6,12 +6,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from difflib import get_close_matches
 from types import NoneType, UnionType
-from typing import Any, TypeVar, get_args, get_origin, get_type_hints
+from typing import Any, Literal, TypeVar, get_args, get_origin, get_type_hints
 
 from mechanisms.errors import InputError
 from mechanisms.registry import Registry
 
 S = TypeVar("S")
+Kind = Literal["simulated", "real"]
 MOST_VALUES = 1000
 
 _RANGE = re.compile(r"(\d{1,30})\.\.(\d{1,30})(?::([1-9]\d{0,30}))?")
@@ -27,12 +28,14 @@ def setting(
     low: float = -math.inf,
     high: float = math.inf,
     choices: Registry[Any] | Sequence[str] | None = None,
+    only: Kind | None = None,
 ) -> Any:
     """A field of type int, float, bool or str, or a tuple of one of them; `| None` allows a default of None.
 
     `default` is the paper's value, and `quick` replaces it under --quick. The limits hold for each value.
+    `only` names the kind of class that the setting is for, if it has no effect on the other.
     """
-    facts = {"help": help, "quick": quick, "low": low, "high": high, "choices": choices}
+    facts = {"help": help, "quick": quick, "low": low, "high": high, "choices": choices, "only": only}
     return field(default=default, metadata=facts)
 
 
@@ -47,6 +50,7 @@ class Setting:
     low: float
     high: float
     choices: Registry[Any] | Sequence[str] | None
+    only: Kind | None
 
     @property
     def key(self) -> str:

@@ -16,7 +16,7 @@ from simulations.peers.terms import simulated, simulated_units
 class Settings(settings.Scoring):
     bias_correction: tuple[bool, ...] = settings.bias_correction(True)
     students: int = settings.students(100)
-    active: tuple[int, ...] = settings.counts("active graders", "a tenth to nine tenths of the class")
+    active: tuple[int, ...] = settings.counts("active graders", "10%, 20% ... 90% of the class")
     assignments: int = settings.assignments(10)
     semesters: int = settings.semesters(100, 20)
 

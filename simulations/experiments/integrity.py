@@ -23,7 +23,7 @@ _RESAMPLES = 4  # of a real class's students, in each repeat
 class Settings(settings.ScoringAnyClass):
     students: int = settings.students(500)
     assignments: tuple[int, ...] = settings.assignments(settings.ONE_TO_FIFTEEN)
-    semesters: int = settings.semesters(50, 5, "simulated for each point, or repeats of a real class")
+    semesters: int = settings.semesters(50, 5, repeats_a_real_class=True)
     blocks: int = settings.blocks()
 
 

@@ -25,11 +25,13 @@ class Settings(settings.ScoringAnyClass):
     strategies: tuple[str, ...] = settings.strategies(settings.DEVIATIONS)
     students: int = settings.students(100)
     strategic: tuple[int, ...] = settings.counts(
-        "classmates who play the strategy already", "a tenth to nine tenths of the class"
+        "classmates who play the strategy already", "10%, 20% ... 90% of the class"
     )
     assignments: int = settings.assignments(10)
     semesters: int = settings.semesters(100, 5)
-    deviators: int = setting(500, "real class: the most students to try", quick=40, low=2, high=100_000)
+    deviators: int = setting(
+        500, "real class: the most students to try", quick=40, low=2, high=100_000, only="real"
+    )
 
     def __post_init__(self) -> None:
         settings.settle_counts(self, "strategic", range(1, 10), spare=1)

@@ -19,7 +19,7 @@ class Settings(settings.Scoring):
     bias_correction: tuple[bool, ...] = settings.bias_correction(True)
     strategies: tuple[str, ...] = settings.strategies(settings.INFORMED)
     students: int = settings.students(100)
-    strategic: tuple[int, ...] = settings.counts("strategic students", "none to all of the class")
+    strategic: tuple[int, ...] = settings.counts("strategic students", "0%, 10% ... 100% of the class")
     assignments: int = settings.assignments(10)
     semesters: int = settings.semesters(100, 8)
 

@@ -23,15 +23,18 @@ STAFF_ONLY = "staff"
 
 
 def students(default: int, help: str = "in a simulated class") -> Any:
-    return setting(default, help, low=4, high=100_000)
+    return setting(default, help, low=4, high=100_000, only="simulated")
 
 
-def semesters(default: int, quick: int, help: str = "simulated for each point") -> Any:
-    return setting(default, help, quick=quick, low=2, high=10_000)
+def semesters(default: int, quick: int, *, repeats_a_real_class: bool = False, of: str = "") -> Any:
+    help = f"{of}simulated for each point" + ", or repeats of a real class" * repeats_a_real_class
+    return setting(
+        default, help, quick=quick, low=2, high=10_000, only=None if repeats_a_real_class else "simulated"
+    )
 
 
 def assignments(default: int | tuple[int, ...], help: str = "in a semester") -> Any:
-    return setting(default, help, low=1, high=100)
+    return setting(default, help, low=1, high=100, only="simulated")
 
 
 def strategies(default: tuple[str, ...]) -> Any:
@@ -43,11 +46,13 @@ def bias_correction(*default: bool) -> Any:
 
 
 def blocks() -> Any:
-    return setting(4, "real class: the parts of the term, after each of which to measure", low=1, high=100)
+    return setting(
+        4, "real class: the parts of the term, after each of which to measure", low=1, high=100, only="real"
+    )
 
 
 def counts(of_whom: str, default: str) -> Any:
-    return setting(None, f"numbers of {of_whom} (default: {default}, in tenths)", low=0, high=100_000)
+    return setting(None, f"numbers of {of_whom} (default: {default})", low=0, high=100_000, only="simulated")
 
 
 def settle_counts(settings: Any, name: str, tenths: range, *, least: int = 0, spare: int = 0) -> None:
@@ -63,7 +68,7 @@ def settle_counts(settings: Any, name: str, tenths: range, *, least: int = 0, sp
 class Scoring:
     mechanisms: tuple[str, ...] = setting(COMPARED, "to compare; see metagrade --help", choices=MECHANISMS)
     bias_correction: tuple[bool, ...] = bias_correction(False, True)
-    reviews_per_student: int = setting(4, "in each simulated assignment", low=2, high=50)
+    reviews_per_student: int = setting(4, "in each simulated assignment", low=2, high=50, only="simulated")
     biased: bool = setting(True, "whether students have a bias, and parametric mechanisms estimate one")
     known_prior: bool = setting(True, "whether mechanisms are told the prior, or learn it as in a course")
     as_published: bool = setting(
@@ -77,4 +82,5 @@ class ScoringAnyClass(Scoring):
         "vancouver",
         f"real class: the model that grades what staff did not, or {STAFF_ONLY} to measure on theirs alone",
         choices=(STAFF_ONLY, *MODELS.names()),
+        only="real",
     )

@@ -1,6 +1,7 @@
 """Tables that staff download."""
 
 import pandas as pd
+from django.db.models import F
 
 from gradefiles import GradeColumn, canvas_gradebook, moodle_gradebook
 from grading.grades import REVIEWING, SUBMISSION, scale_of, standing_grades
@@ -42,18 +43,14 @@ def gradebook(course: Course, lms: str) -> str:
     released = course.assignments.filter(released_at__isnull=False)
     if not released:
         raise InputError("No grades have been released yet.")
-    students = {
-        member.pk: member
-        for member in course.members.filter(role=Role.STUDENT, is_active=True).order_by("identifier")
-    }
+    enrolled = course.members.filter(role=Role.STUDENT, is_active=True).order_by("identifier")
+    students = list(enrolled.values("pk", "name", "email", "section", "lms_ids", student=F("identifier")))
     columns = []
     for assignment in released:
         standing = standing_grades(assignment)
         for kind, title in ((SUBMISSION, assignment.title), (REVIEWING, f"{assignment} reviewing")):
             own = {
-                member.identifier: standing[pk, kind]
-                for pk, member in students.items()
-                if (pk, kind) in standing
+                row["student"]: standing[row["pk"], kind] for row in students if (row["pk"], kind) in standing
             }
             excused = {student for student, grade in own.items() if grade.status == GradeStatus.EXCUSED}
             columns.append(
@@ -64,14 +61,4 @@ def gradebook(course: Course, lms: str) -> str:
                     excused,
                 )
             )
-    rows = [
-        {
-            "student": member.identifier,
-            "name": member.name,
-            "email": member.email,
-            "section": member.section,
-            **member.lms_ids,
-        }
-        for member in students.values()
-    ]
-    return GRADEBOOKS[lms](pd.DataFrame(rows), columns)
+    return GRADEBOOKS[lms](pd.DataFrame([row.pop("lms_ids") | row for row in students]), columns)

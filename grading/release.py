@@ -76,7 +76,9 @@ class Release:
         return [
             Change(key, self.proposal.students[key[0]], self.released.get(key), proposed)
             for key, proposed in self.proposal.marks.items()
-            if key not in self.overrides and self._differs(key, proposed)
+            if proposed != self.released.get(key)
+            and key not in self.overrides
+            and self._differs(key, proposed)
         ]
 
     def _differs(self, key: Key, proposed: Mark) -> bool:

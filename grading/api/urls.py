@@ -1,4 +1,5 @@
 from django.urls import path
+from django.views.decorators.cache import cache_page
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 
 from grading.api import (
@@ -21,7 +22,7 @@ AREAS = (courses, people, assignments, uploads, students, progress, supervision,
 PLANNING = (plans, departments)
 
 urlpatterns = [
-    path("schema", SpectacularAPIView.as_view(), name="api-schema"),
+    path("schema", cache_page(3600)(SpectacularAPIView.as_view()), name="api-schema"),
     path("docs", SpectacularSwaggerSplitView.as_view(url_name="api-schema"), name="api-docs"),
     *(route for area in (*AREAS, criteria, *PLANNING) for route in area.routes),
 ]

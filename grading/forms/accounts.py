@@ -7,6 +7,7 @@ from django.contrib.auth.forms import AuthenticationForm
 from django.contrib.auth.password_validation import validate_password
 from django.http import HttpRequest
 
+from grading.forms.base import LongSelect
 from grading.models import User
 from grading.models.fields import time_zone_choices
 
@@ -62,7 +63,7 @@ class ProfileForm(forms.ModelForm):
         fields = ["name", "time_zone"]
 
     time_zone = forms.ChoiceField(
-        choices=lambda: [("", "Follow my browser"), *time_zone_choices()], required=False
+        choices=lambda: [("", "Follow my browser"), *time_zone_choices()], required=False, widget=LongSelect
     )
 
 

@@ -20,6 +20,12 @@ class MomentInput(forms.DateTimeInput):
         super().__init__(format="%Y-%m-%dT%H:%M")
 
 
+class LongSelect(forms.Select):
+    """Django's renders a template for each option, which for hundreds takes a tenth of a second."""
+
+    template_name = "forms/long_select.html"
+
+
 class SeveralFilesInput(forms.FileInput):
     allow_multiple_selected = True
 

@@ -37,6 +37,7 @@ class ReviewState(models.TextChoices):
 
 REPORTED = (ReviewState.BROKEN, ReviewState.CONFLICT)
 COUNTED = models.Q(state=ReviewState.SUBMITTED, is_excluded=False)
+_TALLIED = ("state", "is_extra", "is_excluded")
 
 
 class ReviewQuerySet(models.QuerySet["Review"]):
@@ -45,8 +46,8 @@ class ReviewQuerySet(models.QuerySet["Review"]):
         return self.filter(COUNTED)
 
     def of_classmates(self) -> "ReviewQuerySet":
-        """Without practice on calibration samples."""
-        return self.filter(submission__is_calibration=False)
+        """Without practice on calibration samples. There are few of those, so this needs no join."""
+        return self.exclude(submission__in=Submission.objects.filter(is_calibration=True))
 
     def completion(self) -> dict[int, tuple[int, int]]:
         """For each reviewer, how many count and how many were theirs to do."""
@@ -81,6 +82,11 @@ class Review(Scoring):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["submission", "reviewer"], name="one_review_per_pair")]
+        # These hold all that counting needs, for a course and for an assignment, so it reads no comments.
+        indexes = [
+            models.Index(fields=["reviewer", *_TALLIED, "submission"], name="reviewers_tallies"),
+            models.Index(fields=["submission", *_TALLIED, "reviewer"], name="submissions_tallies"),
+        ]
 
     def get_absolute_url(self) -> str:
         return reverse("review", args=[self.pk])

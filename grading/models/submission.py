@@ -37,6 +37,9 @@ class Submission(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["assignment", "label"], name="one_label_per_assignment")
         ]
+        indexes = [
+            models.Index(fields=["id"], condition=models.Q(is_calibration=True), name="calibration_samples")
+        ]
 
     def __str__(self) -> str:
         return self.label

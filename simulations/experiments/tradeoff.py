@@ -1,11 +1,14 @@
 """Measurement integrity against robustness: the two experiments, each boiled down to a number (Figure 4.1)."""
 
+import io
+from contextlib import redirect_stderr
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from gradefiles.console import notify
 from simulations.experiment import Experiment, Figures, Study, Unit, mean_and_se
 from simulations.experiments import integrity, robustness
 from simulations.peers import charts, settings
@@ -20,7 +23,7 @@ class Settings(robustness.Settings):
     bias_correction: tuple[bool, ...] = settings.bias_correction(False)
     integrity_students: int = settings.students(500, "for integrity; --students is for robustness")
     integrity_assignments: tuple[int, ...] = settings.assignments(settings.ONE_TO_FIFTEEN, "for integrity")
-    integrity_semesters: int = settings.semesters(50, 3, "for integrity")
+    integrity_semesters: int = settings.semesters(50, 3, repeats_a_real_class=True, of="for integrity: ")
     blocks: int = settings.blocks()
 
 
@@ -31,9 +34,16 @@ def _part(study: Study[Settings], name: str) -> Study[Any]:
 
 
 def units(study: Study[Settings]) -> list[Unit]:
-    return [
-        {"part": name, **unit} for name, part in _PARTS.items() for unit in part.units(_part(study, name))
-    ]
+    notices = io.StringIO()
+    try:
+        with redirect_stderr(notices):
+            return [
+                {"part": name, **unit}
+                for name, part in _PARTS.items()
+                for unit in part.units(_part(study, name))
+            ]
+    finally:
+        notify(dict.fromkeys(notices.getvalue().splitlines()))  # both parts have much the same to say
 
 
 def work(study: Study[Settings], unit: Unit, rng: np.random.Generator) -> pd.DataFrame:

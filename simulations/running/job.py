@@ -2,7 +2,8 @@
 
 import hashlib
 import json
-from dataclasses import asdict, dataclass, fields
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, fields
 from functools import cached_property
 from typing import Any
 
@@ -19,6 +20,7 @@ class Job:
     experiment: Experiment[Any]
     study: Study[Any]
     plugins: tuple[Plugin, ...] = ()
+    inputs: Mapping[str, Any] = field(default_factory=dict)  # the options that named files, for the record
 
     def perform(self, unit: Unit) -> str:
         """The unit's rows as JSON, which keeps every digit of a float."""

@@ -88,7 +88,16 @@ def job_from(experiment: Experiment[Any], options: Mapping[str, Any]) -> Job:
             added = [member for plugin in loaded for member in getattr(plugin, name)]
             settings = replace(settings, **{name: (*getattr(settings, name), *added)})
     classroom = _classroom(general) if experiment.reads_class else None
-    return Job(experiment, Study(settings, _SEED.read(general["seed"] or 0), classroom), loaded)
+    kind = "simulated" if classroom is None else "real"
+    idle = [
+        one.key
+        for one in described(experiment.settings)
+        if one.name in given and one.only not in (None, kind)
+    ]
+    console.notify(f"{key} has no effect on a {kind} class." for key in idle)
+    study = Study(settings, _SEED.read(0 if general["seed"] is None else general["seed"]), classroom)
+    inputs = {key: general[key] for key in ("plugin", *_CLASS_KEYS) if general.get(key)}
+    return Job(experiment, study, loaded, inputs)
 
 
 def _config(path: str, common: tuple[str, ...]) -> dict[str, Any]:

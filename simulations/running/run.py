@@ -48,7 +48,7 @@ def run(job: Job, out: Path, workers: Workers = on_cores, *, fresh: bool = False
     folder.record(
         finished=True,
         source=job.experiment.source,
-        plugin_files=[Path(plugin.path).name for plugin in job.plugins],
+        inputs=job.inputs,
         units=len(units),
         units_resumed=resumed,
         seconds=round(time.monotonic() - started, 1),

@@ -35,6 +35,19 @@ def test_a_class_is_found_beside_its_toml_and_a_changed_one_does_not_resume(tmp_
         simulate("integrity", tmp_path, "--config", tmp_path / "study.toml")
 
 
+def test_a_setting_without_effect_is_pointed_out_and_the_files_are_on_record(tmp_path, capsys):
+    careful_class()[0].to_csv(path := tmp_path / "reviews.csv", index=False)
+    options = "tradeoff --quick --scale 0:10 --mechanisms mse --students 50 --deviators 2"
+    simulate(options, tmp_path, "--reviews", path)
+    notices = capsys.readouterr().err
+    assert "students has no effect on a real class" in notices
+    assert notices.count("no effect") == notices.count("Kept 480 of 480") == 1
+    assert json.loads((tmp_path / "manifest.json").read_text())["inputs"] == {
+        "reviews": str(path),
+        "scale": ["0:10"],
+    }
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [

@@ -80,8 +80,11 @@ def panels(
 
 def save(figure: "Figure", folder: Path, name: str) -> list[str]:
     """As PNG and as PDF. Returns the files' names."""
+    # Laid out once: left to itself, each saving draws the figure twice.
+    if layout := figure.get_layout_engine():
+        layout.execute(figure)
+    figure.set_layout_engine(None)
     figure.savefig(folder / f"{name}.png")
-    figure.set_layout_engine("none")  # laying out is half the cost of saving
     figure.savefig(folder / f"{name}.pdf", metadata={"CreationDate": None})
     return [f"{name}.png", f"{name}.pdf"]
 

@@ -14,7 +14,7 @@ from simulations.experiment import Unit
 from simulations.running.folder import RESULTS, Folder
 from simulations.running.job import Job
 from simulations.running.local import on_cores
-from simulations.style import styled
+from simulations.style import save, styled
 
 MOST_UNITS = 100_000
 
@@ -69,11 +69,5 @@ def _draw(job: Job, results: pd.DataFrame, rows: pd.DataFrame, out: Path) -> lis
     files = []
     with styled():
         for name, figure in job.experiment.figures(job.study, results, rows):
-            # Laid out once: left to itself, each saving draws the figure twice.
-            if layout := figure.get_layout_engine():
-                layout.execute(figure)
-            figure.set_layout_engine(None)
-            figure.savefig(out / f"{name}.png")
-            figure.savefig(out / f"{name}.pdf", metadata={"CreationDate": None})
-            files += [f"{name}.png", f"{name}.pdf"]
+            files += save(figure, out, name)
     return files

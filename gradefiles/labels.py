@@ -1,6 +1,7 @@
 """Files of crowd labels: worker, task, label and perhaps truth."""
 
 import re
+import unicodedata
 from dataclasses import replace
 
 import pandas as pd
@@ -69,5 +70,6 @@ def _meanings(columns: dict[str, pd.Series]) -> dict[str, str]:
     meaning = {}
     for text in written:
         plain = whole[1] if (whole := _WHOLE.fullmatch(text)) else text
-        meaning[text] = "" if plain.casefold() in _MISSING else commonest.setdefault(plain.casefold(), plain)
+        key = unicodedata.normalize("NFKC", plain).casefold()
+        meaning[text] = "" if key in _MISSING else commonest.setdefault(key, plain)
     return {text: text for text in written} if len(written) == 2 and len(commonest) < 2 else meaning

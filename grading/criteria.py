@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from typing import Any
 
 import pandas as pd
 
@@ -10,6 +11,8 @@ from grading.records import records
 
 FAIL, PASS = "fail", "pass"
 TASK = ["assignment", "criterion", "submission"]
+STAFF = 0
+"""In place of a reviewer's id."""
 
 
 @dataclass(frozen=True)
@@ -25,19 +28,17 @@ class Verdicts:
         fields = ("submission__assignment", "submission", "rubric", "criterion_scores")
         reviews = Review.objects.counted().filter(**within).values_list(*fields, "reviewer")
         checks = Check.objects.filter(**within).values_list(*fields)
+        scorings: list[Any] = [*reviews, *((*row, STAFF) for row in checks)]
         scores = pd.DataFrame(
             [
                 (assignment, key, submission, rubric or 0, score, reviewer)
-                for assignment, submission, rubric, given, reviewer in [
-                    *reviews,
-                    *((*row, 0) for row in checks),
-                ]
+                for assignment, submission, rubric, given, reviewer in scorings
                 for key, score in given.items()
             ],
             columns=[*TASK, "rubric", "score", "reviewer"],
         )
         verdicts = _pass_or_fail(course, scores)
-        by_staff = verdicts["reviewer"] == 0
+        by_staff = verdicts["reviewer"] == STAFF
         passing = verdicts[by_staff].groupby(TASK)["passed"].mean()
         truth = (passing[passing != 0.5] > 0.5).rename("truth").reset_index()
         return cls(verdicts[~by_staff].merge(truth, on=TASK), int((passing == 0.5).sum()))

@@ -66,7 +66,7 @@ def _with_shares(counts: dict[str, Any]) -> dict[str, Any]:
 
 def _findings(report: dict[str, Any]) -> dict[str, Any]:
     dependence, resampling = report["category_dependence"], report["resampling"]
-    tests = [dependence | {"name": "Accuracy on passing against failing work", "observed": dependence["mad"]}]
+    tests = [dependence | {"name": "Passing and failing work", "observed": dependence["mad"]}]
     for kind, section in (("Tasks", "task_heterogeneity"), ("Reviewers", "worker_heterogeneity")):
         tests += [
             test | {"name": f"{kind}, on {test['category']}ing work", "observed": test["dim"]}

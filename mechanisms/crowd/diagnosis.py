@@ -57,7 +57,7 @@ def diagnose(
         notices.append("Proficiency takes too few distinct values to look for modes or experts.")
     if shape and shape.rejections and shape.tied_share > MANY_TIES:
         notices.append(
-            f"{shape.tied_share:.0%} of the proficiencies equal another, as happens with few labels each. Ties can "
+            f"{shape.tied_share:.0%} of the proficiencies are tied with another. Ties can "
             "pass for modes, so expertise and model-informed heterogeneity may be overstated."
         )
     if not findings and len(labels.label) == len(labels.tasks):

@@ -47,7 +47,7 @@ class Responses:
 
     def met_both_categories(self) -> np.ndarray:
         """For each worker."""
-        return self.confusion().any(axis=2).all(axis=1)
+        return self.confusion().sum(axis=2).min(axis=1) > 0
 
     def by_worker(self) -> tuple[np.ndarray, np.ndarray]:
         """How many are right, and how many there are."""

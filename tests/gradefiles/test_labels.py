@@ -28,6 +28,7 @@ def test_ids_stay_text():
     found = read("worker,task,label\n007,NA,a\n7,NA,b\n")
     assert (found.workers.tolist(), found.tasks.tolist()) == (["007", "7"], ["NA"])
     assert "'007' and '7' are taken to be different" in found.notices[0]
+    assert "are taken to be different" in read("worker,task,label\na,12,x\nb,１２,y\n").notices[0]
 
 
 @pytest.mark.parametrize(
@@ -35,6 +36,7 @@ def test_ids_stay_text():
     [
         ("a,1,1,1.0\nb,2,0,\n", ("0", "1"), [1, -1]),
         ("a,1,Yes,Yes\nb,1,yes ,\nb,2,No,NA\n", ("No", "Yes"), [1, -1]),
+        ("a,1,1,1\nb,1,１,1\nb,2,0,0\n", ("0", "1"), [1, 0]),
         ("a,1,-1,-1\nb,2,+1,+1\n", ("+1", "-1"), [1, 0]),
         ("a,1,a,a\nb,2,A,A\n", ("A", "a"), [1, 0]),
         ("a,1,EU,EU\nb,2,NA,NA\n", ("EU", "NA"), [0, 1]),

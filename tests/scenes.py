@@ -7,12 +7,25 @@ from django.apps import apps
 from django.conf import settings
 from django.contrib.sessions.backends.db import SessionStore
 from django.db import transaction
+from django.test import Client
 
-from grading.actions import accounts, appeals, assignments
+from grading.actions import (
+    accounts,
+    appeals,
+    assignments,
+    budgets,
+    courses,
+    departments,
+    plans,
+    release,
+    reviews,
+    roster,
+)
+from grading.actions.phases import extend
 from grading.demo.semester import SimulatedClass
 from grading.jobs import runner
-from grading.models import Event, Job, Member, Review, Role, Submission
-from tests.fixtures import import_table, new_course, new_member, new_user, simulated_reviews
+from grading.models import Appeal, Assignment, Event, Job, Member, Review, Role, Submission
+from tests.fixtures import browser_of, days, import_table, new_course, new_member, new_user, simulated_reviews
 from tests.routes import all_routes, filled
 from tests.services import eventually
 
@@ -78,6 +91,41 @@ def course_in_mid_term(size, phases, signed_in=1):
     return scene
 
 
+@transaction.atomic
+def add_plans_and_decisions(scene):
+    """A budget, a plan, an override, an extension, a rating, a conflict and a decided appeal."""
+    instructor, student = (Member.objects.get(pk=scene[who][0]["member"]) for who in ("staff", "students"))
+    courses.update_course(instructor, instructor.course, term="Spring")
+    admin = new_user(is_superuser=True)
+    department = departments.create_department(admin, "Mathematics")
+    departments.place_course(admin, instructor.course, department)
+    budgets.create_budget(admin, department, term="Spring", hours=20)
+    released, submitting = (Assignment.objects.get(pk=scene[phase]) for phase in ("released", "submitting"))
+    plans.ask(instructor, submitting, hours=1)
+    release.override(instructor, released, student, "reviewing", "graded", 90)
+    extend(instructor, submitting, student, submission_deadline=days(9))
+    reviews.rate_feedback(student, released, 1, True)
+    roster.record_conflict(student, instructor.course.members.filter(role=Role.STUDENT).last())
+    departments.add_admin(admin, department, instructor.user.email)
+    appeals.decide(instructor, Appeal.objects.get(pk=scene["appeal"]), "You are right.", 8)
+
+
+def read_everything(scene):
+    """Every page and API route that reads, as the instructor and as a student."""
+    statuses = set()
+    for who in ("staff", "students"):
+        member = Member.objects.get(pk=scene[who][0]["member"])
+        browser, api = (
+            browser_of(member),
+            Client(headers={"Authorization": f"Token {scene[who][0]['token']}"}),
+        )
+        for route, address in readable_addresses(scene, scene["phases"]):
+            client = api if route.startswith("api/") else browser
+            statuses.add(client.get(address, headers={"Host": "localhost"}).status_code)
+    mine = api.get(f"/api/assignments/{scene['released']}/mine", headers={"Host": "localhost"})
+    return {"statuses": sorted(statuses), "grades": mine.json()["grades"]}
+
+
 def every_row():
     """A digest of each of our tables."""
     ours = [
@@ -124,10 +172,10 @@ def what_was_kept(assignment):
     work = Submission.objects.filter(assignment=assignment, attachments__isnull=False).values_list(
         "authors", "text"
     )
-    reviews = Review.objects.counted().values_list("reviewer", "comment")
+    written = Review.objects.counted().values_list("reviewer", "comment")
     kept = {
         name: sum(words == f"By member {pk}." for pk, words in rows)
-        for name, rows in (("submissions", work), ("reviews", reviews))
+        for name, rows in (("submissions", work), ("reviews", written))
     }
     return kept | {"fits": Event.objects.filter(verb="fitted").count()}
 

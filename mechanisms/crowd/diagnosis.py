@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from mechanisms.classroom.sheet import counted
 from mechanisms.crowd.aggregation import aggregate, vote_shares
@@ -30,6 +31,8 @@ class Diagnosis:
     """Of the logit-probability of correctness."""
 
 
+# The matrices are small, so more threads only wait for each other.
+@threadpool_limits.wrap(1)
 def diagnose(
     labels: Labels, seed: int = 0, draws: int = DEFAULT_DRAWS, progress: Progress = ignore_progress
 ) -> Diagnosis:

@@ -17,7 +17,7 @@ from benchmarks.web import CSRF, NO_RATE_LIMIT, spread, wait_for_fit
 from tests.stack import Stack
 
 STUDENTS, SOCKETS, SECONDS = 1000, 300, 60
-ANSWERS = {"score-claim": "2.0", "score-evidence": "3.0", "score-writing": "2.0"}
+ANSWERS = {"score-claim": "2.0", "score-evidence": "3.0", "score-writing": "2.0", "score-source": "1.0"}
 HUGE_CLASS, SMALL_COURSES = 30_000, 8
 
 
@@ -109,8 +109,9 @@ def run_workers() -> None:
             together = refit(*small)
             refit(huge, wait=False)
             time.sleep(1)
+            beside = refit(small[0])
             print(
-                f"{workers} workers: {SMALL_COURSES} courses in {together:.1f} s; one beside the huge fit in {refit(small[0]):.1f} s",
+                f"{workers} workers: all the small in {together:.1f} s; one beside the huge in {beside:.1f} s",
                 flush=True,
             )
 

@@ -17,7 +17,8 @@ _LEVELS = {
         "Does the argument rest on the data?",
         ["Convincing", "Sound", "Partial", "Thin", "None"],
     ),
-    "Writing": (3, "Can a newcomer follow it in one reading?", ["Polished", "Readable", "Rough", "Unclear"]),
+    "Writing": (2, "Can a newcomer follow it in one reading?", ["Polished", "Readable", "Unclear"]),
+    "Source": (1, "Could a reader find the chart again?", ["Cited", "Not cited"]),
 }
 RUBRIC: list[dict[str, Any]] = [
     {

@@ -54,11 +54,9 @@ class SimulatedClass:
         return assignment
 
     def add_sample(self, assignment: Assignment) -> None:
-        reasons = (
-            "The claim is precise and the writing clear. The evidence is partial, as no figure is quoted."
-        )
+        reasons = "The claim is precise and the writing clear. The evidence is partial, and the chart has no source."
         answers = self._answers(7)._replace(
-            criterion_scores={"claim": 3, "evidence": 2, "writing": 2}, comment=reasons
+            criterion_scores={"claim": 3, "evidence": 2, "writing": 2, "source": 0}, comment=reasons
         )
         calibration.add_sample(self.instructor, assignment, answers, text=self._essay())
 

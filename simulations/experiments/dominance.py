@@ -1,6 +1,5 @@
 """How likely peers' forecasts are to beat one instructor's, by the number of peers for each submission."""
 
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -10,30 +9,14 @@ from mechanisms.planning import CRITERIA, SCORES, fit_classes, peer_review
 from simulations.experiment import Experiment, Figures, Study, Unit
 from simulations.forecasts import scoring
 from simulations.forecasts.boxes import boxes
-from simulations.forecasts.settings import OneWorldSettings, classes_of, repeats_setting
-from simulations.settings import setting
+from simulations.forecasts.settings import PeerCountSettings, classes_of, units_by_peers
 from simulations.style import legend, look, panels
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
-@dataclass(frozen=True)
-class Settings(OneWorldSettings):
-    peers: tuple[int, ...] = setting((4, 6, 8), "peer grades for each submission", low=1, high=50)
-    repeats: int = repeats_setting()
-
-
-def units(study: Study[Settings]) -> list[Unit]:
-    study.settings.check_peers(max(study.settings.peers))
-    return [
-        {"peers": peers, **batch}
-        for peers in (*study.settings.peers, 0)
-        for batch in study.settings.batches()
-    ]
-
-
-def work(study: Study[Settings], unit: Unit, rng: np.random.Generator) -> pd.DataFrame:
+def work(study: Study[PeerCountSettings], unit: Unit, rng: np.random.Generator) -> pd.DataFrame:
     settings, classes, peers = study.settings, classes_of(study, unit), unit["peers"]
     if not peers:
         return scoring.instructor_rows(classes, peers=0)
@@ -43,7 +26,7 @@ def work(study: Study[Settings], unit: Unit, rng: np.random.Generator) -> pd.Dat
     )
 
 
-def summarise(study: Study[Settings], rows: pd.DataFrame) -> pd.DataFrame:
+def summarise(study: Study[PeerCountSettings], rows: pd.DataFrame) -> pd.DataFrame:
     found, by = [], ["system", "peers", "score"]
     for key, part in rows.groupby(by, sort=False):
         statistics = [scoring.distribution(study, [(1, scoring.scores_in(part))])]
@@ -56,13 +39,13 @@ def summarise(study: Study[Settings], rows: pd.DataFrame) -> pd.DataFrame:
     return pd.concat(found, ignore_index=True)
 
 
-def tables(study: Study[Settings], rows: pd.DataFrame) -> dict[str, pd.DataFrame]:
+def tables(study: Study[PeerCountSettings], rows: pd.DataFrame) -> dict[str, pd.DataFrame]:
     chances = rows.loc[rows["system"] == "peers", ["peers", "score", *CRITERIA.names()]]
     chances.insert(2, "simulation", chances.groupby(["peers", "score"]).cumcount() + 1)
     return {"chances": chances}
 
 
-def figures(study: Study[Settings], results: pd.DataFrame, rows: pd.DataFrame) -> Figures:
+def figures(study: Study[PeerCountSettings], results: pd.DataFrame, rows: pd.DataFrame) -> Figures:
     yield "figure-3.2", _survival(rows[rows["system"] == "peers"])
     height = 1.2 + 0.4 * len(study.settings.peers)
     figure, axes = panels("The average distribution of scores", 1, 2, size=(5, height + 0.6), sharey=True)
@@ -99,8 +82,8 @@ DOMINANCE = Experiment(
     "Forecast dominance",
     "How likely peers' grades are to be better than one instructor's, with 4, 6 or 8 peers.",
     "Dissertation, Figures 3.2 and 3.4",
-    Settings,
-    units,
+    PeerCountSettings,
+    units_by_peers,
     work,
     summarise,
     figures,

@@ -10,7 +10,7 @@ from simulations.experiment import Experiment, Figures, Study, Unit
 from simulations.forecasts import scoring
 from simulations.forecasts.boxes import boxes
 from simulations.forecasts.interventions import INTERVENTIONS, Outcome, Trial
-from simulations.forecasts.settings import OneWorldSettings, classes_of, repeats_setting
+from simulations.forecasts.settings import PeerCountSettings, classes_of, units_by_peers
 from simulations.settings import setting
 from simulations.style import INK, Z_95, legend, look, panels
 
@@ -19,8 +19,7 @@ HITS = "regraded-in-worst-quarter"
 
 
 @dataclass(frozen=True)
-class Settings(OneWorldSettings):
-    peers: tuple[int, ...] = setting((4, 6, 8), "peer grades for each submission", low=1, high=50)
+class Settings(PeerCountSettings):
     interventions: tuple[str, ...] = setting(
         tuple(INTERVENTIONS.names()), "each is set beside no intervention", choices=INTERVENTIONS
     )
@@ -28,16 +27,6 @@ class Settings(OneWorldSettings):
     reliability_weight: float = setting(0.75, "reliability's weight in a mix with effort", low=0, high=1)
     regrade_share: float = setting(0.2, "the share of submissions that are regraded", low=0, high=1)
     rounds: int = setting(2, "rounds of adaptive regrading", low=1, high=20)
-    repeats: int = repeats_setting()
-
-
-def units(study: Study[Settings]) -> list[Unit]:
-    study.settings.check_peers(max(study.settings.peers))
-    return [
-        {"peers": peers, **batch}
-        for peers in (*study.settings.peers, 0)
-        for batch in study.settings.batches()
-    ]
 
 
 def work(study: Study[Settings], unit: Unit, rng: np.random.Generator) -> pd.DataFrame:
@@ -111,6 +100,7 @@ def figures(study: Study[Settings], results: pd.DataFrame, rows: pd.DataFrame) -
                 style = {"linestyle": "", "label": f"{peers} per submission", **look(number)}
                 panel.errorbar(part["mean"], places, xerr=Z_95 * part["se"], **style)
             panel.axvline(0, color=INK, linewidth=0.8)
+            panel.locator_params(axis="x", nbins=6)
             panel.set(title=f"{score.label}: {statistic.replace('-', ' ')}", ylim=(len(labels) - 0.5, -0.5))
             panel.set_yticks(range(len(labels)), labels.values())
     for panel in axes[-1]:
@@ -125,7 +115,7 @@ INTERVENTIONS_EXPERIMENT = Experiment(
     "Whether dropping bad graders, a snake draft or regrading the least certain improves peer grading.",
     "Dissertation, Figure 3.5",
     Settings,
-    units,
+    units_by_peers,
     work,
     summarise,
     figures,

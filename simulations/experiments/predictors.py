@@ -10,7 +10,7 @@ from mechanisms.errors import InputError
 from mechanisms.planning import CRITERIA, SCORES, chances_against_instructor, fit_classes, peer_review
 from simulations.experiment import Experiment, Figures, Study, Unit, mean_and_se
 from simulations.forecasts import scoring
-from simulations.forecasts.settings import ClassSettings, classes_of, repeats_setting
+from simulations.forecasts.settings import LEAST_SHAPE, ClassSettings, classes_of, repeats_setting
 from simulations.settings import setting
 from simulations.style import INK, panels
 
@@ -22,7 +22,10 @@ _RESAMPLES, _GRID = 50, 40
 @dataclass(frozen=True)
 class Settings(ClassSettings):
     alpha_tau: tuple[float, ...] = setting(
-        (1.2, 2.0, 2.8), "shapes of the gamma distribution of peers' reliability", low=0.001, high=10_000
+        (1.2, 2.0, 2.8),
+        "shapes of the gamma distribution of peers' reliability",
+        low=LEAST_SHAPE,
+        high=10_000,
     )
     mu_e: tuple[float, ...] = setting(
         (0.7, 0.8, 0.9), "means of peers' effort, whose variance alpha-e and beta-e fix", low=0.01, high=0.99
@@ -120,7 +123,7 @@ def figures(study: Study[Settings], results: pd.DataFrame, rows: pd.DataFrame) -
             maps = ("predicted chance", mean.clip(0, 1), "Blues"), ("its standard deviation", sd, "Oranges")
             for panel, (what, values, colours) in zip(line, maps, strict=True):
                 shown = panel.pcolormesh(*grid, values.reshape(_GRID, _GRID), cmap=colours, rasterized=True)
-                figure.colorbar(shown).outline.set_visible(False)  # type: ignore[operator]
+                figure.colorbar(shown).outline.set_visible(False)
                 panel.set_title(f"{score.label}: {what}")
                 panel.grid(visible=False)
                 panel.use_sticky_edges = False

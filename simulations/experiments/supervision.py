@@ -25,24 +25,32 @@ _TOGETHER_UP_TO = 100  # Larger classes are slow enough to be a unit each.
 @dataclass(frozen=True)
 class Settings:
     generators: tuple[str, ...] = setting(
-        tuple(GENERATORS.names()), "how peers err: models 0 to 7 of Table I", choices=GENERATORS
+        tuple(GENERATORS.names()),
+        "how peers err: models 0 to 7 of Table I",
+        choices=GENERATORS,
+        only="simulated",
     )
     models: tuple[str, ...] = setting(tuple(FORMS), "the models that are fitted", choices=MODELS)
     rules: tuple[str, ...] = setting(
         ("rnd", "gpd", "gdv", "pmv", "mer"), "the rules that pick the next test", choices=RULES
     )
     students: tuple[int, ...] = setting(
-        (8, 16, 24, 32, 40, 48, 56), "class sizes", quick=(8, 24), low=FEWEST_STUDENTS, high=MOST_STUDENTS
+        (8, 16, 24, 32, 40, 48, 56),
+        "class sizes",
+        quick=(8, 24),
+        low=FEWEST_STUDENTS,
+        high=MOST_STUDENTS,
+        only="simulated",
     )
     reviews_per_test: tuple[int, ...] = setting(
-        (1, 2, 3, 5, 7, 10), "peer grades for each test", quick=(1, 3), low=1, high=50
+        (1, 2, 3, 5, 7, 10), "peer grades for each test", quick=(1, 3), low=1, high=50, only="simulated"
     )
     repetitions: int = setting(10, "runs of each combination", quick=3, low=2, high=1000)
     points: int = setting(16, "even steps at which the results are given", low=1, high=100)
     inference: str = setting(
         "laplace",
         "laplace refits the paper's five models without sampling; sampler refits any model exactly as a "
-        "course's grades are, and takes thousands of times as long",
+        "course's grades are, and takes about a thousand times as long",
         choices=("laplace", "sampler"),
     )
 
@@ -89,7 +97,7 @@ def _real_cells(study: Study[Settings]) -> list[dict[str, Any]]:
     if max(sizes) > MOST_STUDENTS:
         raise InputError(
             f"An assignment has {max(sizes):,} submissions with reviews and a staff grade, and the limit is "
-            f"{MOST_STUDENTS}. The evidence command can replay a course of any size."
+            f"{MOST_STUDENTS}. `evidence --replay` takes a course of any size."
         )
     return [{"assignment": place} for place, size in enumerate(sizes) if size >= FEWEST_STUDENTS]
 
@@ -102,7 +110,8 @@ def _classes(study: Study[Settings], unit: Unit) -> tuple[Cohort, list[dict[str,
         return cohort, [{"assignment": unit["assignment"]}], to_unit
     size = {name: unit[name] for name in summaries.SIZE}
     # All eight are drawn, so that a generator's class does not depend on which others were asked for.
-    cohort = simulated_cohort(list(GENERATORS), *size.values(), study.rng("class", size, unit["repetition"]))
+    rng = study.rng("class", size, unit["repetition"])
+    cohort = simulated_cohort(list(GENERATORS), size["students"], size["reviews_per_test"], rng)
     names = [unit["generator"]] if "generator" in unit else study.settings.generators
     places = [GENERATORS.names().index(name) for name in names]
     return cohort.chosen(places), [{**size, "generator": name} for name in names], 1

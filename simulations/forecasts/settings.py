@@ -10,12 +10,14 @@ from simulations.experiment import Study, Unit, batches
 from simulations.settings import setting
 
 MOST_SUBMISSIONS = 500_000
+LEAST_SHAPE = 0.1  # Below it, a gamma distribution draws reliabilities of exactly 0.
 _SUBMISSIONS_IN_UNIT = 3000
 
 
 def positive(name: str, help: str) -> Any:
     """One of the world's hyperparameters."""
-    return setting(float(getattr(DISSERTATION, name)), help, low=0.001, high=10_000)
+    low = LEAST_SHAPE if name.startswith("alpha_tau") else 0.001
+    return setting(float(getattr(DISSERTATION, name)), help, low=low, high=10_000)
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,7 @@ class ClassSettings:
         if self.students * self.simulations > MOST_SUBMISSIONS:
             raise InputError(f"students times simulations must be at most {MOST_SUBMISSIONS:,}.")
 
-    def world(self, **changes: float) -> World:
+    def world(self, **changes: Any) -> World:
         given = {one.name: getattr(self, one.name) for one in fields(World) if hasattr(self, one.name)}
         return World(**(given | changes))
 
@@ -63,6 +65,19 @@ def repeats_setting() -> Any:
     return setting(
         1000, "sets of instructor's marks that a class is set against", quick=200, low=1, high=10_000
     )
+
+
+@dataclass(frozen=True)
+class PeerCountSettings(OneWorldSettings):
+    peers: tuple[int, ...] = setting((4, 6, 8), "peer grades for each submission", low=1, high=50)
+    repeats: int = repeats_setting()
+
+
+def units_by_peers(study: Study[Any]) -> list[Unit]:
+    """Batches for each number of peers, and with no peers for the instructor alone."""
+    settings: PeerCountSettings = study.settings
+    settings.check_peers(max(settings.peers))
+    return [{"peers": peers, **batch} for peers in (*settings.peers, 0) for batch in settings.batches()]
 
 
 def classes_of(study: Study[Any], unit: Unit, **changes: float) -> Classes:

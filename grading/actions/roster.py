@@ -78,8 +78,9 @@ def roster_changed(course: Course) -> None:
         is_group_work=True, phase__in=[Phase.SUBMITTING, Phase.REVIEWING]
     ):
         # Work that others may have begun to review keeps its authors, or a reviewer could become one.
-        open_work = assignment.authorships.filter(submission__is_final=False).exclude(member__group="")
-        work = dict(open_work.values_list("member__group", "submission"))
+        work = dict(
+            assignment.submissions.filter(is_final=False).exclude(group="").values_list("group", "pk")
+        )
         students = course.members.filter(role=Role.STUDENT, is_active=True, group__in=list(work))
         Authorship.objects.bulk_create(
             Authorship(assignment=assignment, member=student, submission_id=work[student.group])

@@ -9,17 +9,9 @@ from grading.actions import attachments, phases
 from grading.actions.base import acting, log
 from grading.deadlines import Deadlines
 from grading.jobs import runner
-from grading.models import Assignment, Authorship, Member, Phase, ReviewState, Role, Submission, WorkFormat
+from grading.models import Assignment, Authorship, Member, Phase, ReviewState, Submission, WorkFormat
+from grading.teams import group_of, team_of, work_to_replace
 from mechanisms.errors import InputError
-
-
-def team_of(student: Member, assignment: Assignment, submission: Submission | None) -> list[int]:
-    """Everyone whom the student hands in for: the authors of their submission and any of their group still without one."""
-    team = set(submission.authorships.values_list("member", flat=True)) if submission else {student.pk}
-    if assignment.is_group_work and student.group:
-        group = student.course.members.filter(group=student.group, role=Role.STUDENT, is_active=True)
-        team |= set(group.exclude(authorships__assignment=assignment).values_list("pk", flat=True))
-    return sorted(team)
 
 
 def may_submit(student: Member, deadlines: Deadlines, submission: Submission | None) -> bool:
@@ -49,7 +41,7 @@ def submit(
         raise InputError("This assignment takes files only.")
     with attachments.stored(files) as stored, acting(actor, assignment, access.STUDENTS):
         deadlines = Deadlines(assignment)
-        submission = actor.submissions.filter(assignment=assignment).first()
+        submission = work_to_replace(actor, assignment)
         if not may_submit(actor, deadlines, submission):
             raise InputError(
                 "This assignment is not taking work from you now. Ask the course staff for an extension."
@@ -62,14 +54,23 @@ def submit(
         if submission:
             submission.reviews.filter(state=ReviewState.BROKEN).delete()
         submission = submission or Submission(assignment=assignment, is_final=False)
-        submission.submitted_at = deadlines.now
+        submission.submitted_at, submission.group = deadlines.now, group_of(actor, assignment)
         attachments.fill(submission, text, stored, keep)
+        if assignment.is_group_work:
+            _leave_other_work(submission, team)
         authors = [Authorship(assignment=assignment, submission=submission, member_id=pk) for pk in team]
         Authorship.objects.bulk_create(authors, ignore_conflicts=True)
         log(actor, "submitted", submission, receipt=submission.receipt)
         if assignment.phase != Phase.SUBMITTING:
             runner.request("allocate", assignment.pk, assignment.course)
     return submission
+
+
+def _leave_other_work(submission: Submission, team: list[int]) -> None:
+    left = submission.assignment.authorships.filter(member__in=team).exclude(submission=submission)
+    earlier = list(left.values_list("submission", flat=True))
+    left.delete()
+    Submission.objects.filter(pk__in=earlier, authors=None).delete()
 
 
 def set_staff_only(actor: Member, submission: Submission, staff_only: bool) -> Submission:

@@ -21,6 +21,8 @@ class Submission(models.Model):
     assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="submissions")
     label = models.CharField(max_length=254, default=new_label)
     authors = models.ManyToManyField(Member, through="Authorship", related_name="submissions")
+    # The group that it was handed in for. Its authors may since have moved to others.
+    group = models.CharField(max_length=200, blank=True)
     text = models.TextField(blank=True)
     submitted_at = models.DateTimeField(null=True)
     # A digest of the text and files, by which an author can show what they handed in.

@@ -12,6 +12,7 @@ from grading.forms.scoring import AppealForm, RubricForm
 from grading.forms.work import SubmissionForm
 from grading.models import Assignment, Member, Phase, Review
 from grading.overview import overview_for
+from grading.teams import work_to_replace
 from grading.views.base import Request, button_of, form_page, page_of, posted, show, values_of
 from mechanisms.errors import InputError
 
@@ -26,7 +27,7 @@ def assignment_page(request: Request, assignment: Assignment, is_preview: bool) 
     student = Member(course=assignment.course) if is_preview else request.member
     if is_preview and assignment.phase == Phase.DRAFT:
         assignment.phase = Phase.SUBMITTING
-    submission = visibility.own_submission(student, assignment)
+    submission = work_to_replace(student, assignment)
     form = SubmissionForm(
         **({} if is_preview else posted(request)), assignment=assignment, submission=submission
     )

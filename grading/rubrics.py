@@ -5,7 +5,7 @@ import secrets
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, TypedDict
 
-from grading.models import Rubric
+from grading.models import Check, Review, Rubric
 from grading.models.fields import MAX_COMMENT, MAX_POINTS
 from mechanisms.errors import InputError
 
@@ -90,6 +90,21 @@ def written(rubric: Rubric, answers: Answers) -> dict[str, Any]:
     if any(len(text) > MAX_COMMENT for text in (answers.comment, *comments.values())):
         raise InputError(f"A comment holds at most {MAX_COMMENT:,} characters.")
     return {"criterion_comments": comments, "comment": answers.comment}
+
+
+def changed_keys(old: Criteria, new: Criteria) -> set[str]:
+    """The criteria of `new` for which a score given under `old` would mean something else, or nothing."""
+    before = structure(old)
+    return {key for key, points in structure(new).items() if before.get(key) != points}
+
+
+def answers_given(scoring: Review | Check, rubric: Rubric | None) -> dict[str, Any]:
+    """To start from when scoring again under `rubric`. A criterion that has changed must be scored anew."""
+    scores = scoring.criterion_scores
+    if rubric and scoring.rubric_id != rubric.pk and scoring.rubric:
+        changed = changed_keys(scoring.rubric.criteria, rubric.criteria)
+        scores = {key: score for key, score in scores.items() if key not in changed}
+    return Answers(scores, scoring.criterion_comments, scoring.comment)._asdict()
 
 
 def carried_over(scores: Mapping[str, float], old: Criteria, new: Criteria) -> float:

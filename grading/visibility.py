@@ -11,6 +11,7 @@ from typing import Any
 from django.db.models import QuerySet
 from django.http import Http404
 
+from grading import rubrics
 from grading.deadlines import Deadlines
 from grading.explanations import explain
 from grading.grades import Standing, scale_of, standing_grades
@@ -129,8 +130,7 @@ def samples_to_practise(student: Member, assignment: Assignment) -> list[Seen]:
 
 
 def own_answers(review: Review) -> Seen:
-    given = {name: getattr(review, name) for name in ("criterion_scores", "criterion_comments", "comment")}
-    return review.draft or given
+    return review.draft or rubrics.answers_given(review, review.submission.assignment.rubric)
 
 
 def own_review(review: Review) -> Seen:

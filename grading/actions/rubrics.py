@@ -78,10 +78,22 @@ def save_rubric(
             assignment=assignment, version=assignment.rubrics.count() + 1, criteria=new
         )
         if effect.changes:
+            _blank_in_drafts(assignment, new)
             _restate(assignment, new)
         assignment.rubric = rubric
         log(actor, "rubric changed", assignment, version=rubric.version, restated=effect.scores)
     return rubric
+
+
+def _blank_in_drafts(assignment: Assignment, new: rubrics.Criteria) -> None:
+    assert assignment.rubric
+    changed = rubrics.changed_keys(assignment.rubric.criteria, new)
+    drafted = Review.objects.filter(submission__assignment=assignment, draft__isnull=False)
+    reviews = list(drafted.select_for_update(of=["self"]).only("draft"))
+    for draft in filter(None, (review.draft for review in reviews)):
+        for key in changed:
+            draft["criterion_scores"].pop(key, None)
+    Review.objects.bulk_update(reviews, ["draft"], batch_size=200)
 
 
 def _restate(assignment: Assignment, new: rubrics.Criteria) -> None:

@@ -1,9 +1,11 @@
 """Giving a score: by the rubric where there is one, and otherwise as a total."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any
+from copy import copy
+from typing import Any, cast
 
 from django import forms
+from django.http import QueryDict
 
 from grading import rubrics
 from grading.forms.base import text_area
@@ -41,6 +43,7 @@ class LevelRadios(forms.RadioSelect):
 class RubricForm(forms.Form):
     template_name = "forms/rubric.html"
     comment = text_area("Overall comment", MAX_COMMENT, required=False)
+    rubric_version = forms.IntegerField(widget=forms.HiddenInput, required=False)
 
     def __init__(
         self, *arguments: Any, assignment: Assignment, answers: Mapping[str, Any] | None = None, **named: Any
@@ -62,6 +65,26 @@ class RubricForm(forms.Form):
             comment = given.criterion_comments.get(key)
             self.fields[f"comment-{key}"] = text_area(
                 f"Comment on {criterion['title']}", MAX_COMMENT, 2, required=False, initial=comment
+            )
+        self.initial["rubric_version"] = assignment.rubric.version
+        if self.is_bound:
+            self._blank_stale_scores(assignment)
+
+    def _blank_stale_scores(self, assignment: Assignment) -> None:
+        """A page that was opened before the rubric changed sends scores that now mean something else."""
+        shown, current = self.data.get("rubric_version", ""), str(self.initial["rubric_version"])
+        if shown in ("", current):
+            return
+        versions = {
+            str(number): criteria
+            for number, criteria in assignment.rubrics.values_list("version", "criteria")
+        }
+        self.data = data = copy(cast(QueryDict, self.data))
+        data["rubric_version"] = current
+        for key in rubrics.changed_keys(versions.get(shown, []), self.criteria):
+            data[f"score-{key}"] = ""
+            self.fields[f"score-{key}"].error_messages["required"] = (
+                "Staff have just changed this criterion. Score it again."
             )
 
     def rows(self) -> Iterator[tuple[rubrics.Criterion, Any, Any]]:
@@ -123,7 +146,9 @@ class DecisionForm(forms.Form):
 def check_form(assignment: Assignment, own: Any = None, **bound: Any) -> TotalForm | RubricForm:
     """For a staff grade, starting from the member's `own` earlier one."""
     if assignment.rubric:
-        return RubricForm(assignment=assignment, answers=own and vars(own), **bound)
+        return RubricForm(
+            assignment=assignment, answers=own and rubrics.answers_given(own, assignment.rubric), **bound
+        )
     return TotalForm(assignment=assignment, initial={"score": own and own.score}, **bound)
 
 

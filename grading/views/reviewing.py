@@ -29,7 +29,7 @@ def review_page(request: Request, review: Review) -> HttpResponse:
         try:
             reviews.submit_review(request.member, review, form.answers(), version)
         except reviews.StaleVersion as conflict:
-            form.data = request.POST.copy()
+            form.data = form.data.copy()  # type: ignore[attr-defined]
             form.data["version"] = str(conflict.version)
             raise
         messages.success(request, "Review submitted.")

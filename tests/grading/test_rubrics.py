@@ -5,11 +5,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from grading import rubrics
+from grading.actions import reviews
 from grading.actions.rubrics import effect_of, save_rubric
 from grading.models import Review
 from grading.supervision import Supervision
 from mechanisms.errors import InputError
-from tests.fixtures import RUBRIC, browser_of, run_jobs
+from tests.fixtures import RUBRIC, answers, browser_of, run_jobs
 
 LONGER = [*RUBRIC, {"key": "sources", "title": "Sources", "points": 10}]
 
@@ -70,3 +71,19 @@ criteria = st.dictionaries(st.sampled_from("abcde"), st.floats(0.5, 50), min_siz
 def test_an_even_share_survives_any_change_of_rubric(old, new, share):
     scores = {criterion["key"]: share * criterion["points"] for criterion in old}
     assert rubrics.carried_over(scores, old, new) == pytest.approx(share * rubrics.total(new), abs=1e-6)
+
+
+def test_a_score_given_under_an_old_rubric_is_never_read_under_the_new(instructor, reviewing, students):
+    student, browser = students[0], browser_of(students[0])
+    submitted, drafted, open_in_a_tab = student.reviews.all()
+    reviews.submit_review(student, submitted, answers(4, 6))
+    reviews.save_draft(student, drafted, answers(4, 6))
+    tab = {"version": 0, "rubric_version": reviewing.rubric.version, "score-idea": "4.0", "score-style": 6}
+    save_rubric(instructor, reviewing, [RUBRIC[0], RUBRIC[1] | {"points": 16}], accept_effect=True)
+    for review in (submitted, drafted):
+        form = browser.get(review.get_absolute_url()).context["form"]
+        assert (form["score-idea"].value(), form["score-style"].value()) == (4, None)
+    refused = browser.post(open_in_a_tab.get_absolute_url(), tab)
+    assert "changed this criterion" in refused.text
+    browser.post(open_in_a_tab.get_absolute_url(), refused.context["form"].data.dict() | {"score-style": 16})
+    assert list(student.reviews.counted().values_list("score", flat=True)) == [20, 20]

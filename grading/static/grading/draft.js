@@ -11,7 +11,7 @@ let timer;
 let saving = Promise.resolve();
 let serverVersion;
 
-const answers = () => [...new FormData(form)].filter(([name]) => /^(score|comment)/.test(name));
+const answers = () => [...new FormData(form)].filter(([name]) => /^(score|comment|rubric_version)/.test(name));
 
 function storage() {
   try {

@@ -78,6 +78,7 @@ _PLAIN = _Source(
         "sis_id": (f"sis id, sis user id, {_ID_NUMBER}",),
     },
 )
+ROSTER = _PLAIN.layout
 _MOODLE = replace(
     _PLAIN,
     name="Moodle participants",
@@ -100,7 +101,7 @@ class Roster:
 
 
 def read_roster(data: bytes, *, columns: ColumnChoice | None = None, sheet: str | None = None) -> Roster:
-    table = read_table(data, _PLAIN.layout.choosing(columns), sheet)
+    table = read_table(data, ROSTER.choosing(columns), sheet)
     headers = list(table.columns)
     source = next(
         kind for kind in (_CANVAS_GRADEBOOK, _CANVAS_GROUPS, _MOODLE, _PLAIN) if kind.wrote(headers)
@@ -138,11 +139,15 @@ def read_roster(data: bytes, *, columns: ColumnChoice | None = None, sheet: str 
         cells[name] = read_ids(cells[name], name.replace("_", " "))
     if plain(last := cells["student"].iloc[-1]) in ("total", "average", "count"):
         refuse_cell(cells["student"], last, f"{quoted(last)} looks like a summary, not a student. Remove it")
+    if marks := [text for text in cells["student"] if text and not any(map(str.isalnum, text))]:
+        cause = f"{quoted(marks[0])} has no letter or digit, so it is no student. Remove it"
+        refuse_cell(cells["student"], marks[0], cause)
     if (cells["student"] == "").any():
         refuse_cell(cells["student"], "", f"the student has no {quoted(found['student'])}")
     rows = cells[list(TEXT_COLUMNS)].assign(quality=read_numbers(cells["quality"], "quality"))
     rows = _once_each(rows)
-    notices += lookalikes(rows["student"].tolist())
+    for name in ("student", "group", "section"):
+        notices += lookalikes([text for text in rows[name] if text])
     return Roster(rows, source.name, found, tuple(notices), tuple(headers))
 
 

@@ -4,6 +4,7 @@ from typing import Any
 
 from grading.models import GradeKind, GradeStatus
 from grading.templatetags.secondmark import points as shown
+from mechanisms.classroom.sheet import counted
 from mechanisms.metagrading.grades import COMPLETION_SHARE
 
 WITHOUT_POINTS: dict[tuple[str, str], str] = {
@@ -42,7 +43,7 @@ def _of_submission(points: float, basis: dict[str, Any]) -> list[str]:
     shift, leniency = round(basis["class_shift"], 2), round(basis["leniency"], 2)
     rest = points - mean - shift + leniency
     compared = (
-        f"Staff graded {basis['checks']} submissions themselves. Set against those, "
+        f"Staff graded {counted(basis['checks'], 'submission')} themselves. Set against those, "
         if basis["checks"]
         else "Across the class, "
     )

@@ -51,6 +51,12 @@ class Part:
         return len(self.scores) - self.new - self.changed
 
     @property
+    def also_scored_by_others(self) -> set[str]:
+        return {author for author, _ in self.stored.keys() - self.scores.keys()} & {
+            author for author, _ in self.scores
+        }
+
+    @property
     def range(self) -> tuple[float, ...]:
         totals = [score.total for score in self.scores.values()]
         return (min(totals), max(totals)) if totals else ()
@@ -129,6 +135,11 @@ class ScoreImport:
             if self.is_staff and (strangers := sorted(set(part.authors) - _authors(part.assignment))):
                 notices.append(
                     f"{len(strangers)} of the authors, such as {strangers[0]}, are new to {part.assignment}."
+                )
+            if self.is_staff and (twice := sorted(part.also_scored_by_others)):
+                notices.append(
+                    f"{len(twice)} of the submissions, such as {twice[0]}, also have another staff grade, and will "
+                    "get the average. Withdraw the other on the submission's page to have the file's stand alone."
                 )
         return notices
 

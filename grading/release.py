@@ -6,6 +6,7 @@ from functools import cached_property
 from grading.grades import Key, Mark, Proposal, marks, scale_of
 from grading.jobs import runner
 from grading.models import Assignment, JobState, Phase
+from mechanisms.classroom.sheet import counted
 
 WIDEST_OFFSET_SHARE = 0.1
 """Half the offset's 90% interval may be this share of the scale."""
@@ -54,8 +55,9 @@ class Release:
         offset = estimate.offset
         if checks < wanted:
             doubts.append(
-                f"Staff have checked {checks} peer-reviewed submissions. It takes {wanted} to measure how far the "
-                "class's scores sit from the staff's, and until then every grade may be off by the same amount."
+                f"Staff have checked {counted(checks, 'peer-reviewed submission')}. It takes {wanted} to measure "
+                "how far the class's scores sit from the staff's, and until then every grade may be off by the "
+                "same amount."
             )
         elif offset and offset["high"] - offset["low"] > 2 * WIDEST_OFFSET_SHARE * self.assignment.width:
             doubts.append(

@@ -11,6 +11,8 @@ from grading.grades import SUBMISSION, Mark, standing_grades
 from grading.models import Appeal, Assignment, GradeStatus, Member, Role
 from mechanisms.errors import InputError
 
+REGRADED = "Regraded on appeal."
+
 
 def appeal(actor: Member, assignment: Assignment, kind: str, reason: str) -> Appeal:
     with acting(actor, assignment, access.STUDENTS):
@@ -48,7 +50,7 @@ def decide(actor: Member, filed: Appeal, response: str, new_points: float | None
                     student,
                     filed.kind,
                     Mark(GradeStatus.GRADED, new_points),
-                    "Regraded on appeal.",
+                    REGRADED,
                 )
         tell(assignment, [filed.member_id], "Staff have answered your appeal.")
     return filed
@@ -58,5 +60,5 @@ def _teammates(filed: Appeal) -> list[Member]:
     if filed.kind != SUBMISSION:
         return []
     work = filed.member.submissions.filter(assignment=filed.assignment)
-    set_apart = filed.assignment.overrides.filter(kind=SUBMISSION).values("member")
+    set_apart = filed.assignment.overrides.filter(kind=SUBMISSION).exclude(reason=REGRADED).values("member")
     return list(Member.objects.filter(submissions__in=work, role=Role.STUDENT).exclude(pk__in=set_apart))

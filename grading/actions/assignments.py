@@ -7,6 +7,7 @@ from grading.actions import phases
 from grading.actions.base import acting, apply, log
 from grading.actions.calibration import copy_samples
 from grading.actions.estimates import inputs_changed
+from grading.deadlines import Deadlines
 from grading.models import Assignment, Check, Course, Member, Override, Phase, Review, Rubric
 from mechanisms.errors import InputError
 
@@ -45,6 +46,13 @@ def update_assignment(actor: Member, assignment: Assignment, **changes: Any) -> 
             **{name: changes[name] for name in changed - {"title", "instructions"}},
         )
         phases.follow_the_clock(assignment)
+        deadlines = Deadlines(assignment)
+        if (
+            "submission_deadline" in changed
+            and assignment.collects_work
+            and deadlines.is_open(deadlines.submission())
+        ):
+            phases.reopen_work(assignment, assignment.submissions.filter(is_calibration=False))
         if changed & {"reviews_per_student", "allocator", "within_sections"}:
             phases.reallocate(assignment.course)
         if changed & READ_BY_FITS:

@@ -4,8 +4,8 @@ from datetime import timedelta
 
 from axes.models import AccessAttempt
 from django.db import transaction
-from django.db.models import Count, Max, Q, QuerySet
-from django.db.models.functions import Coalesce
+from django.db.models import Count, Max, Q, QuerySet, Value
+from django.db.models.functions import Coalesce, Concat
 from django.utils import timezone
 
 from grading.actions.base import changing, log
@@ -29,6 +29,8 @@ def erase_student(member: Member) -> None:
             pk__in=list(member.submissions.exclude(pk__in=shared).values_list("pk", flat=True))
         )
         Attachment.objects.filter(submission__in=own).delete()
+        # The group keeps its files, but their names may be this student's.
+        Attachment.objects.filter(submission__authors=member).update(name=Concat(Value("file"), "extension"))
         Check.objects.filter(submission__in=own).update(**NO_WORDS)
         Review.objects.filter(Q(reviewer=member) | Q(submission__in=own)).update(
             **NO_WORDS, draft=None, report=""

@@ -2,7 +2,7 @@
 
 from datetime import datetime, timedelta
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from grading import access
@@ -11,7 +11,7 @@ from grading.actions.base import acting, apply, changing, log
 from grading.actions.estimates import inputs_changed
 from grading.deadlines import Deadlines
 from grading.jobs import runner
-from grading.models import Assignment, Course, Extension, Member, Phase, ReviewState, Role
+from grading.models import Assignment, Course, Extension, Member, Phase, ReviewState, Role, Submission
 from mechanisms.errors import InputError
 
 NEXT_DATE: dict[str, str] = {
@@ -90,9 +90,14 @@ def extend(actor: Member, assignment: Assignment, student: Member, **deadlines: 
         )
         log(actor, "extension set", assignment, member_id=student.pk, **deadlines)
         if Deadlines(assignment).is_open(extension.submission_deadline):
-            work = student.submissions.filter(assignment=assignment, checks=None)
-            work.exclude(reviews__state__in=[ReviewState.STARTED, ReviewState.SUBMITTED]).update(
-                is_final=False
-            )
-            reallocate(assignment.course)
+            reopen_work(assignment, student.submissions.filter(assignment=assignment))
     return extension
+
+
+def reopen_work(assignment: Assignment, work: QuerySet[Submission]) -> None:
+    """Lets work be replaced again, unless someone has begun to grade it. Needs the course's lock."""
+    untouched = work.filter(checks=None).exclude(
+        reviews__state__in=[ReviewState.STARTED, ReviewState.SUBMITTED]
+    )
+    if untouched.update(is_final=False):
+        reallocate(assignment.course)

@@ -21,7 +21,7 @@ class MechanismForm(forms.ModelForm):
 
 
 class InvitationForm(forms.Form):
-    role = forms.ChoiceField(choices=Role.choices, initial=Role.TA)
+    role = forms.ChoiceField(choices=Role.choices, initial=Role.STUDENT)
 
 
 class NewMemberForm(forms.ModelForm):

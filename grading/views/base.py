@@ -8,6 +8,7 @@ import pandas as pd
 from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
+from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import ValidationError
 from django.core.paginator import Page, Paginator
 from django.db.models import Model
@@ -67,7 +68,14 @@ def button_of(model: type[Model], roles: access.Roles) -> Callable[[Callable[...
                 messages.error(request, " ".join(reasons(error)))
             return redirect(target or _previous_page(request))
 
-        return pressing
+        @wraps(view)
+        def signed_in(request: Request, **arguments: Any) -> HttpResponseBase:
+            # The button's own address is no page to come back to.
+            if not request.user.is_authenticated:
+                return redirect_to_login(_previous_page(request))
+            return pressing(request, **arguments)
+
+        return signed_in
 
     return decorate
 

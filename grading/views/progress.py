@@ -76,6 +76,10 @@ def student_page(request: Request, assignment: Assignment, student: int) -> Http
     def extend(**deadlines: Any) -> None:
         phases.extend(request.member, assignment, person, **deadlines)
         messages.success(request, "Saved.")
+        if "submission_deadline" in form.changed_data and person.submissions.filter(
+            assignment=assignment, is_final=True
+        ):
+            messages.warning(request, "Grading of their work has begun, so they cannot replace it.")
 
     events = list(history.events_behind(assignment, person).order_by("-pk")[:PAGE_SIZE])
     actors = assignment.course.members.in_bulk({entry.actor_id for entry in events if entry.actor_id})

@@ -1,5 +1,6 @@
 """Uploading a table, and the preview of what was understood."""
 
+from contextlib import suppress
 from typing import Any
 
 from django.contrib import messages
@@ -7,7 +8,10 @@ from django.http import HttpResponse
 from django.urls import reverse
 
 from gradefiles import MissingColumnsError
+from gradefiles.columns import Layout
+from gradefiles.rosters import ROSTER
 from gradefiles.scores import REVIEWS, STAFF
+from gradefiles.table import read_table
 from grading import access
 from grading.actions import roster, uploads
 from grading.forms.uploads import ColumnsForm, TableForm, UploadForm
@@ -22,6 +26,7 @@ COLUMN_NAMES: dict[str, list[str]] = {
     UploadKind.STAFF: list(STAFF.synonyms),
     UploadKind.ROSTER: ["student", *ROSTER_FIELDS],
 }
+LAYOUTS: dict[str, Layout] = {UploadKind.REVIEWS: REVIEWS, UploadKind.STAFF: STAFF, UploadKind.ROSTER: ROSTER}
 SAMPLE_ROWS = 6
 
 
@@ -67,7 +72,12 @@ def preview(request: Request, upload: Upload) -> HttpResponse:
     except MissingColumnsError as error:
         context, headers, found = {"error": error}, error.headers, error.found
     except InputError as error:
-        context = {"error": error}
+        context, found = {"error": error}, upload.columns
+        # The fault may lie in the choice of columns, so that must stay open.
+        with suppress(InputError):
+            layout = LAYOUTS[upload.kind].choosing(upload.columns)
+            headers = tuple(read_table(bytes(upload.content), layout).columns)
+            found = layout.find(headers)
     if headers:
         context["form"] = ColumnsForm(wanted=COLUMN_NAMES[upload.kind], headers=headers, initial=found)
     frame = "assignments/frame.html" if upload.assignment else "courses/frame.html"

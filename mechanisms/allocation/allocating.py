@@ -80,9 +80,9 @@ def _load_notices(graph: Graph) -> Iterable[str]:
 def _pair_notices(graph: Graph, islands: int) -> Iterable[str]:
     costs = graph.faults().values()
     if mutual := sum(cost >= MUTUAL_COST for cost in costs):
-        yield f"There was too little room to avoid students reviewing each other, in {counted(mutual, 'review')}."
+        yield f"The class is too small to keep two students from reviewing each other, in {counted(mutual, 'review')}."
     if repeated := sum(cost % MUTUAL_COST for cost in costs):
-        yield f"There was too little room to avoid pairs from earlier assignments, in {counted(repeated, 'review')}."
+        yield f"The class is too small to avoid pairs from earlier assignments, in {counted(repeated, 'review')}."
     if islands > 1:
         yield (
             f"The submissions fall into {islands:,} sets that share no reviewer. "

@@ -160,3 +160,16 @@ def test_appeals_close_unless_extended(instructor, released, students):
     assert released.phase == "closed"
     phases.extend(instructor, released, students[0], appeal_deadline=days(1))
     assert appeals.appeal(students[0], released, SUBMISSION, "Late.")
+
+
+def test_a_second_appeal_keeps_a_groups_grade_whole(instructor, released, students):
+    one, two = students[:2]
+    two.authorships.update(submission=one.submissions.get())
+    for student, points in ((one, 5), (two, 8)):
+        appeals.decide(instructor, appeals.appeal(student, released, SUBMISSION, "Please."), "Yes.", points)
+    assert [standing_grades(released)[student.pk, SUBMISSION].points for student in (one, two)] == [8, 8]
+
+
+def test_a_button_pressed_while_signed_out_comes_back_to_its_page(client, released):
+    page = released.get_absolute_url()
+    assert client.post(f"{page}/appeal/submission", headers={"Referer": page}).url == f"/login?next={page}"

@@ -132,3 +132,43 @@ def test_an_uploaded_page_never_runs_as_ours(student, submitting, name):
         assert headers["Content-Type"].startswith(("text/plain", "application/octet-stream"))
         assert headers["Content-Disposition"].startswith("attachment")
         assert "sandbox" in headers["Content-Security-Policy"]
+
+
+def test_a_student_who_changes_group_never_costs_anyone_their_work(instructor, course):
+    assignment = open_assignment(instructor, is_group_work=True)
+    stays, moves, waits = (new_member(course) for _ in range(3))
+    for member, group in ((stays, "Red"), (moves, "Red"), (waits, "Blue")):
+        roster.update_member(instructor, member, group=group)
+    red = submit(stays, assignment, "Red's")
+    roster.update_member(instructor, moves, group="Blue")
+    assert set(red.authors.all()) == {stays, moves}
+    blue = submit(moves, assignment, "Blue's")
+    assert submit(waits, assignment, "Blue's, again") == blue != red
+    red.refresh_from_db()
+    assert (red.text, set(red.authors.all()), set(blue.authors.all())) == ("Red's", {stays}, {moves, waits})
+
+
+def test_renaming_or_merging_groups_keeps_their_work(instructor, course):
+    assignment = open_assignment(instructor, is_group_work=True)
+    one, two, alone = (new_member(course) for _ in range(3))
+    for member in (one, two):
+        roster.update_member(instructor, member, group="Red")
+    work, solo = submit(one, assignment, "Ours"), submit(alone, assignment, "Mine")
+    for member in (one, two):
+        roster.update_member(instructor, member, group="Crimson")
+    assert submit(two, assignment, "Ours, again") == work
+    roster.update_member(instructor, alone, group="Crimson")
+    submit(one, assignment, "Ours, once more")
+    assert alone.submissions.get() == solo
+    with pytest.raises(InputError, match="teammate"):
+        submit(alone, assignment, "All three", replaces=solo.receipt)
+    assert submit(alone, assignment, "All three") == work == assignment.submissions.get()
+    assert work.authors.count() == 3
+
+
+def test_a_later_deadline_reopens_the_work_that_nobody_has_begun_to_review(instructor, reviewing, students):
+    students[0].submissions.get().reviews.update(state="started")
+    assignments.update_assignment(instructor, reviewing, submission_deadline=days(1))
+    assert submit(students[1], reviewing, "Improved").text == "Improved"
+    with pytest.raises(InputError, match="not taking work"):
+        submit(students[0], reviewing, "Too late")

@@ -2,9 +2,10 @@ import io
 
 import pandas as pd
 import pytest
+from django.core.files.base import ContentFile
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from grading.actions import assignments
+from grading.actions import assignments, checks, uploads
 from grading.models import Check, Review, Submission
 from grading.supervision import Supervision
 from tests.fixtures import browser_of, import_table, run_jobs, simulated_reviews
@@ -106,3 +107,17 @@ def test_criteria_are_kept_and_a_total_from_staff_sits_beside_them(instructor, a
     run_jobs()
     assert set(Review.objects.first().criterion_scores) == {"x", "y"}
     assert Supervision(assignment).table["grade"].notna().all()
+
+
+def test_the_columns_can_be_chosen_again_after_any_fault(instructor, assignment):
+    file = ContentFile(b"Blatt,grader,author,score\n1,a,b,3\n2,a,b,4\n", "reviews.csv")
+    upload = uploads.receive(instructor, assignment, "reviews", file)
+    page = browser_of(instructor).get(upload.get_absolute_url())
+    assert "two different scores" in page.text
+    assert page.context["form"]["score"].value() == "score"
+
+
+def test_a_staff_file_says_when_it_will_be_averaged_with_a_check(instructor, fitted):
+    checks.check_submission(instructor, fitted.submissions.get(label="s003"), 4)
+    upload = uploads.receive(instructor, fitted, "staff", ContentFile(b"author,score\ns003,8\n", "staff.csv"))
+    assert "will get the average" in browser_of(instructor).get(upload.get_absolute_url()).text

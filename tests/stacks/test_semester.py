@@ -46,6 +46,7 @@ def set_up_course(instructor, ta, student, stack, tmp_path):
     instructor.get_by_label("File", exact=True).set_input_files(tmp_path / "roster.csv")
     press(instructor, "Preview")
     press(instructor, "Import")
+    instructor.get_by_label("Role").select_option("ta")
     press(instructor, "Create a link")
     sign_up(ta, instructor.get_by_label("Teaching assistant link").input_value(), "Test TA")
     visit(instructor, "Pupil 0")
@@ -91,14 +92,18 @@ def review_by_keyboard_through_a_lost_login_and_a_second_tab(student, stack):
     student.context.clear_cookies(name="sessionid")
     student.get_by_label("Overall comment").fill("Typed after the login expired.")
     visit(student, "sign in again")
-    student.get_by_label("Email").fill("test.student@example.edu")
-    student.get_by_label("Password").fill(PASSWORD)
-    press(student, "Sign in")
+    sign_in_again(student)
     expect(student.get_by_label("Overall comment")).to_have_value("Typed after the login expired.")
     student.get_by_label("Overall comment").focus()
     student.keyboard.press("Tab")
     student.keyboard.press("Enter")
     expect(student.get_by_text("Submitted: 7")).to_be_visible()
+
+
+def sign_in_again(student):
+    student.get_by_label("Email").fill("test.student@example.edu")
+    student.get_by_label("Password").fill(PASSWORD)
+    press(student, "Sign in")
 
 
 def test_an_assignment_from_roster_to_appeal(new_page, tmp_path):
@@ -158,6 +163,10 @@ def test_an_assignment_from_roster_to_appeal(new_page, tmp_path):
         grade.get_by_text("Appeal this grade").click()
         grade.get_by_label("Why should staff look again?").fill("Page two was overlooked.")
         assert_accessible(student)
+        student.context.clear_cookies(name="sessionid")
+        press(student, "Send the appeal")
+        sign_in_again(student)
+        expect(grade.get_by_label("Why should staff look again?")).to_have_value("Page two was overlooked.")
         press(student, "Send the appeal")
         expect(student.get_by_text("Your appeal is with the staff")).to_be_visible()
 

@@ -23,6 +23,7 @@ def test_two_staff_members_watch_the_grades_firm_up(production, new_page, tmp_pa
         instructor.get_by_role("button", name="Create course").click()
         course = instructor.url
         instructor.get_by_role("link", name="People").click()
+        instructor.get_by_label("Role").select_option("ta")
         instructor.get_by_role("button", name="Create a link").click()
         sign_up(ta, instructor.get_by_label("Teaching assistant link").input_value(), "Test TA")
 

@@ -9,8 +9,14 @@ if (tab) tab.parentElement.scrollLeft = tab.offsetLeft - (tab.parentElement.clie
 
 document.addEventListener("submit", (event) => {
   const form = event.target;
-  if (form.dataset.confirm && !window.confirm(form.dataset.confirm)) event.preventDefault();
-  else form.querySelector("[data-busy]")?.removeAttribute("hidden");
+  const busy = form.querySelector("[data-busy]");
+  // A second click must not send a long job twice.
+  if (busy?.hidden === false || (form.dataset.confirm && !window.confirm(form.dataset.confirm))) event.preventDefault();
+  else if (busy) busy.hidden = false;
+});
+
+window.addEventListener("pageshow", () => {
+  for (const busy of document.querySelectorAll("[data-busy]")) busy.hidden = true;
 });
 
 document.addEventListener("focusin", (event) => {

@@ -61,4 +61,4 @@ def gradebook(course: Course, lms: str) -> str:
                     excused,
                 )
             )
-    return GRADEBOOKS[lms](pd.DataFrame([row.pop("lms_ids") | row for row in students]), columns)
+    return GRADEBOOKS[lms](pd.DataFrame([row["lms_ids"] | row for row in students]), columns)

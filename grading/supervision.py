@@ -130,7 +130,7 @@ class Supervision:
     def checks_needed(self) -> int | None:
         """However sure the model is, staff are not told to stop before they have measured the offset."""
         done, wanted = self.offset_checks
-        return self.forecast and max(self.forecast.checks_needed, wanted - done)
+        return max(self.forecast.checks_needed, wanted - done) if self.forecast else None
 
     @cached_property
     def plan(self) -> plans.Standing | None:

@@ -92,6 +92,7 @@ def form_page(
     act: Callable[..., Any],
     template: str = "form_page.html",
     to_show: Callable[[], dict[str, Any]] = dict,
+    /,
     **context: Any,
 ) -> HttpResponse:
     """Shows a form, or hands its values to `act` and goes where that says. A refusal is shown on the form.

@@ -1,6 +1,6 @@
-"""`grade` and `evidence` as whole processes, and the readers beside plain pandas.
+"""The commands as whole processes, and the readers beside plain pandas.
 
-Run `python -m benchmarks.commands [reading|small|large|grade]`.
+Run `python -m benchmarks.commands [reading|every|large|grade]`.
 """
 
 import io
@@ -12,13 +12,16 @@ import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from benchmarks.pages import PHASES
 from benchmarks.simulated_classes import SOURCES
 from gradefiles import read_reviews
 from tests.shared_data import CLASS_SCALES, DATA
+from tests.stack import Stack
 
 SECONDMARK = [sys.executable, str(Path(__file__).resolve().parents[1] / "manage.py")]
 PLAIN_MEAN = (
@@ -74,6 +77,39 @@ def simulated(students: int, checks: int) -> pd.DataFrame:
     return pd.DataFrame(times).T.round(1)
 
 
+def every_command(students: int) -> dict[str, float]:
+    """Elapsed seconds. The installation has four assignments; the files have one, with a fifth of it checked."""
+    with Stack(starts=False) as stack, Stack(starts=False) as empty:
+        stack.run("migrate")
+        stack.call("tests.scenes.course_in_mid_term", students, PHASES)
+        folder = stack.folder
+        reviews, truth = SOURCES["pg1"].simulate(students)
+        reviews.round(1).to_csv(folder / "reviews.csv", index=False)
+        truth[: students // 5].round(1).to_csv(folder / "staff.csv", index=False)
+        truth["author"].rename("student").to_csv(folder / "roster.csv", index=False)
+        labels = reviews.merge(truth, on=["assignment", "author"], suffixes=["", "_true"])
+        labels = labels.assign(label=labels["score"] > 7, truth=labels["score_true"] > 7)
+        labels = labels.rename(columns={"grader": "worker", "author": "task"})
+        labels[["worker", "task", "label", "truth"]].to_csv(folder / "labels.csv", index=False)
+        files = [*files_of(folder, (0, 10)), "--staff", folder / "staff.csv"]
+        commands: dict[str, list[Any]] = {
+            **dict.fromkeys(["grade", "metagrade", "evidence"], files),
+            "assign": [folder / "roster.csv"],
+            "plan": [f"--students={students}", f"--hours={students / 10}"],
+            "crowd": [folder / "labels.csv"],
+            "backup": [folder / "backup.zip"],
+            "restore": [folder / "backup.zip"],
+            "export_student": ["s00002", "--out", folder / "student.zip"],
+            "erase_student": ["s00002", "--yes"],
+            "retention": ["--days=30"],
+        }
+        baseline = process(sys.executable, "-c", PLAIN_MEAN, str(folder / "reviews.csv"))["elapsed"]
+        return {"baseline": baseline} | {
+            name: seconds(partial((empty if name == "restore" else stack).run, name, *arguments))
+            for name, arguments in commands.items()
+        }
+
+
 def totals_by_pandas(read: Callable[..., pd.DataFrame], data: bytes) -> pd.Series:
     table = read(io.BytesIO(data), dtype={"grader": str, "author": str})
     return table.groupby(["assignment", "author", "grader"])["score"].sum()
@@ -104,7 +140,7 @@ def reading() -> pd.DataFrame:
 if __name__ == "__main__":
     parts: dict[str, Callable[[], pd.DataFrame]] = {
         "reading": reading,
-        "small": partial(simulated, 300, 60),
+        "every": lambda: pd.DataFrame({size: every_command(size) for size in (30, 300, 3000)}).round(1),
         "large": partial(simulated, 100_000, 200),
         "grade": grade,
     }

@@ -141,9 +141,13 @@ def every_row():
 
 
 def readable_addresses(scene, phases):
-    """Each route that answers GET, with its address for each phase's assignment."""
+    return addresses(scene, phases, [route for route, methods in all_routes() if "get" in methods])
+
+
+def addresses(scene, phases, routes):
+    """Each route that is about something in the scene, with its address for each phase's assignment."""
     student = Member.objects.get(pk=scene["students"][0]["member"])
-    addresses = set()
+    found = set()
     for assignment in (scene[phase] for phase in phases):
         ids = {
             "courses": scene["course"],
@@ -157,10 +161,10 @@ def readable_addresses(scene, phases):
             student.reviews.filter(submission__assignment=assignment).values_list("pk", flat=True).first()
             or 0
         )
-        for route, methods in all_routes():
-            if "get" in methods and ("<" not in route or route.removeprefix("api/").partition("/")[0] in ids):
-                addresses.add((route, filled(route, ids, student=student.pk)))
-    return sorted(addresses)
+        for route in routes:
+            if "<" not in route or route.removeprefix("api/").partition("/")[0] in ids:
+                found.add((route, filled(route, ids, student=student.pk)))
+    return sorted(found)
 
 
 def first_reviews(assignment):

@@ -1,6 +1,6 @@
-"""The planner's speed, and its findings beside the dissertation's. Run: python -m benchmarks.planning [PART ...]
+"""The planner's speed, and its predictions on real classes. Run: python -m benchmarks.planning [PART ...]
 
-The parts are speed, service, figure-3.4, figure-3.6 and real-classes. The last needs ../shared/data.
+The parts are speed, service, figure-3.6 and real-classes. The last needs ../shared/data.
 """
 
 import json
@@ -21,13 +21,10 @@ from mechanisms.classroom import Classroom, Scale, prepare
 from mechanisms.estimate import fit_classroom
 from mechanisms.planning import (
     DISSERTATION,
-    SCORES,
     Reviews,
-    ScoreDistribution,
     budget_allocations,
     compare_allocations,
     fit_classes,
-    instructor_scores,
     peer_review,
     simulate_classes,
 )
@@ -54,22 +51,6 @@ def timed(label: str) -> Iterator[None]:
 
 def show(table: pd.DataFrame) -> None:
     print(table.to_string(float_format="{:.3f}".format), end="\n\n")
-
-
-def figure_3_4() -> None:
-    classes = simulate_classes(SIMULATIONS)
-    fits = {f"{peers} peers": fit_classes(classes, peer_review(classes, 120 * peers)) for peers in (4, 6, 8)}
-    rows = {}
-    for score in SCORES:
-        systems = {name: score.of(forecasts, classes.truth) for name, forecasts in fits.items()}
-        systems |= {
-            f"instructor, {name}": scores for name, scores in instructor_scores(classes, score).items()
-        }
-        for name, scores in systems.items():
-            averaged = ScoreDistribution.averaged(scores)
-            error = scores.mean(axis=1).std(ddof=1) / np.sqrt(SIMULATIONS)
-            rows[score.name, name] = [*map(averaged.quantile, (0.25, 0.5, 0.75)), averaged.mean, error]
-    show(pd.DataFrame(rows, index=["first quartile", "median", "third quartile", "mean", "its se"]).T)
 
 
 def figure_3_6() -> None:
@@ -179,7 +160,6 @@ def _gaps(whole: Classroom, scale: Scale, seed: int) -> list[float]:
 PARTS = {
     "speed": speed,
     "service": service,
-    "figure-3.4": figure_3_4,
     "figure-3.6": figure_3_6,
     "real-classes": real_classes,
 }

@@ -47,7 +47,7 @@ def work(study: Study[Settings], unit: Unit, rng: np.random.Generator) -> pd.Dat
 
 def figures(study: Study[Settings], results: pd.DataFrame, rows: pd.DataFrame) -> Figures:
     for name, remark, part in charts.by_correction("binary-effort", results):
-        title = f"How well rewards tell active graders from passive ones{remark}"
+        title = f"Telling active graders from passive ones{remark}"
         figure = charts.mechanism_curves(title, part, "metric", "Active graders", "AUCC")
         figure.axes[0].set_title(
             f"{study.settings.students} {'biased' if study.settings.biased else 'unbiased'} students"

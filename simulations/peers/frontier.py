@@ -36,7 +36,15 @@ def frontier(title: str, results: pd.DataFrame) -> "Figure":
         for point in points.itertuples():
             own = {key: value for key, value in look[point.mechanism].items() if not key.startswith("line")}
             margins = {"xerr": style.Z_95 * point.se, "yerr": style.Z_95 * point.se_tau}
-            panel.errorbar(-point.mean, point.mean_tau, **margins, markersize=7, elinewidth=0.8, **own)
+            panel.errorbar(
+                -point.mean,
+                point.mean_tau,
+                **margins,
+                markersize=7,
+                ecolor=(own["color"], 0.35),
+                elinewidth=0.9,
+                **own,
+            )
         panel.axvline(0, color=style.MUTED, linewidth=0.8)
         panel.margins(x=0.16, y=0.08)
         panel.set(title=name, xlabel="Robustness: places lost by deviating")

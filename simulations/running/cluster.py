@@ -57,6 +57,9 @@ def celery_app(url: str) -> Celery:
     app = Celery("simulations", set_as_current=False, fixups=[])
     app.conf.update(
         broker_url=url,
+        # A run resends lost units itself. An acknowledgement that Redis dies under would block a worker for good.
+        broker_transport_options={"ack_emulation": False},
+        broker_connection_max_retries=None,
         task_default_queue=QUEUE,
         task_ignore_result=True,
         worker_prefetch_multiplier=1,
@@ -99,7 +102,7 @@ def _gather(
         elif silence > patience and not client.llen(QUEUE):
             due, patience, heard = [*due, *awaited], 2 * patience, time.monotonic()
         elif silence > _HINT_SECONDS and not is_hinted and client.llen(QUEUE) >= len(awaited):
-            notify(["No worker has taken a unit yet. Start one with: secondmark simulation_worker"])
+            notify(["No worker is taking units. Start one with: secondmark simulation_worker"])
             is_hinted = True
         for number in due:
             app.send_task(perform.name, (key, number, dict(units[number])))

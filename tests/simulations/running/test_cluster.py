@@ -1,5 +1,6 @@
 """On a real Redis, with a real worker."""
 
+import signal
 import subprocess
 from dataclasses import replace
 
@@ -33,6 +34,16 @@ def server(needs, plugin):
         ),
     ):
         yield server
+
+
+@pytest.fixture(autouse=True)
+def deadline():
+    """A run waits for its workers for ever."""
+    before = signal.signal(signal.SIGALRM, lambda *_: pytest.fail("The worker did not answer."))
+    signal.alarm(120)
+    yield
+    signal.alarm(0)
+    signal.signal(signal.SIGALRM, before)
 
 
 def units_of(job):
@@ -94,6 +105,8 @@ def test_a_run_outlives_a_restart_of_redis(server):
     job = small()
     finished = cluster.on_celery(job, units_of(job), server.url)
     first = next(finished)
+    # Whether the restart interrupts an acknowledgement is a matter of luck, so see that none goes to Redis.
+    assert "cmdstat_zrem" not in redis.Redis.from_url(server.url).info("commandstats")
     server.stop()
     server.start()
     assert dict([first, *finished]) == here(job)

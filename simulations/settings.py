@@ -81,7 +81,8 @@ class Setting:
             if isinstance(given, str):
                 given = _TRUTH[given.strip().lower()] if self.kind is bool else self.kind(given.strip())
             value: Any = float(given) if self.kind is float and type(given) is int else given
-            if self.kind is not type(value) or (self.kind is float and not math.isfinite(value)):
+            is_of_kind = type(value) is self.kind
+            if not is_of_kind or (self.kind is float and not math.isfinite(value)):
                 raise ValueError
         except (KeyError, ValueError, OverflowError):
             raise InputError(f"{self.key} takes {_WANTED[self.kind]}, not {given!r}.") from None

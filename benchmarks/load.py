@@ -21,13 +21,27 @@ ANSWERS = {"score-claim": "2.0", "score-evidence": "3.0", "score-writing": "2.0"
 HUGE_CLASS, SMALL_COURSES = 30_000, 8
 
 
+async def send(request: httpx.Request) -> int:
+    """On a new connection, as from a browser of its own. httpx's pool would take a quarter of the machine."""
+    reader, writer = await asyncio.open_connection(request.url.host, request.url.port)
+    head = [
+        f"POST {request.url.path} HTTP/1.1",
+        *map(": ".join, request.headers.items()),
+        "connection: close",
+    ]
+    writer.write("\r\n".join([*head, "", ""]).encode() + request.read())
+    reply = await reader.read()
+    writer.close()
+    return int(reply[9:12] or 0)
+
+
 async def rush(stack: Stack, scene: dict[str, Any], reviews: dict[str, int]) -> tuple[list[float], list[str]]:
     """Each student hands in a file, saves a draft review and submits it, through the pages' own forms."""
     seconds: list[float] = []
     errors: list[str] = []
     arrivals = random.Random(0)
 
-    async def student(client: httpx.AsyncClient, person: dict[str, Any]) -> None:
+    async def student(person: dict[str, Any]) -> None:
         cookie = "; ".join(
             f"{name}={value}" for name, value in (person["cookie"] | {"csrftoken": CSRF}).items()
         )
@@ -47,9 +61,10 @@ async def rush(stack: Stack, scene: dict[str, Any], reviews: dict[str, int]) -> 
             await asyncio.sleep(began + due - time.perf_counter())
             sent = time.perf_counter()
             try:
-                reply = await client.post(address, headers={"Cookie": cookie, "X-CSRFToken": CSRF}, **request)
-                errors.extend([str(reply.status_code)] * (reply.status_code != expected))
-            except httpx.HTTPError as error:
+                headers = {"Cookie": cookie, "X-CSRFToken": CSRF}
+                status = await send(httpx.Request("POST", stack.url + address, headers=headers, **request))
+                errors.extend([str(status)] * (status != expected))
+            except OSError as error:
                 errors.append(type(error).__name__)
             seconds.append(time.perf_counter() - sent)
 
@@ -60,12 +75,8 @@ async def rush(stack: Stack, scene: dict[str, Any], reviews: dict[str, int]) -> 
             await opened.enter_async_context(connect(address, additional_headers=token, max_queue=None))
             for _ in range(SOCKETS)
         ]
-        limits = httpx.Limits(max_connections=None, max_keepalive_connections=8)
-        client = await opened.enter_async_context(
-            httpx.AsyncClient(base_url=stack.url, timeout=120, limits=limits)
-        )
         began = time.perf_counter()
-        await asyncio.gather(*(student(client, person) for person in scene["students"]))
+        await asyncio.gather(*(student(person) for person in scene["students"]))
         errors += ["socket closed" for socket in sockets if socket.close_code is not None]
     return seconds, errors
 

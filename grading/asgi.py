@@ -3,12 +3,12 @@
 import os
 from typing import Any
 
+import django
 from django.conf import settings
-from django.core.asgi import get_asgi_application
 from django.utils.module_loading import import_string
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "grading.settings.service")
-http = get_asgi_application()
+django.setup(set_prefix=False)
 
 from channels.auth import AuthMiddlewareStack  # noqa: E402
 from channels.routing import ProtocolTypeRouter, URLRouter  # noqa: E402
@@ -17,7 +17,7 @@ from django.urls import path, re_path  # noqa: E402
 
 from grading.budget_socket import BudgetConsumer  # noqa: E402
 from grading.consumers import CourseConsumer  # noqa: E402
-from grading.operations.limits import limit_body  # noqa: E402
+from grading.operations.limits import QueueingHandler, limit_body  # noqa: E402
 
 sockets: list[Any] = [
     path("ws/courses/<int:pk>", CourseConsumer.as_asgi()),
@@ -25,4 +25,6 @@ sockets: list[Any] = [
     re_path("", WebsocketDenier.as_asgi()),
 ]
 routed = import_string(settings.SOCKET_MIDDLEWARE)(URLRouter(sockets))
-application = ProtocolTypeRouter({"http": limit_body(http), "websocket": AuthMiddlewareStack(routed)})
+application = ProtocolTypeRouter(
+    {"http": limit_body(QueueingHandler()), "websocket": AuthMiddlewareStack(routed)}
+)

@@ -118,8 +118,11 @@ else:
 REDIS_URL = env.str("REDIS_URL", "")
 EMBEDDED = not REDIS_URL
 CELERY_BROKER_URL = REDIS_URL or "memory://localhost"
+# Jobs are rows, so they need no acknowledgements. One that failed in an outage would stall its worker for good.
 CELERY_BROKER_TRANSPORT_OPTIONS = (
-    {"polling_interval": 0.05} if EMBEDDED else {"socket_connect_timeout": 2, "max_retries": 0}
+    {"polling_interval": 0.05}
+    if EMBEDDED
+    else {"socket_connect_timeout": 2, "max_retries": 0, "ack_emulation": False}
 )
 CELERY_TASK_IGNORE_RESULT = True
 # A lost message only delays a job until the next tick, so a request never waits for the broker.

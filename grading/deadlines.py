@@ -9,6 +9,7 @@ from django.utils import timezone
 from grading.models import Assignment, Extension, Phase, Review, ReviewState
 from grading.models.review import REPORTED
 
+SHORTEST_REVIEW_TIME = timedelta(days=1)
 USUAL_APPEAL_TIME = timedelta(days=7)
 SHORTEST_APPEAL_TIME = timedelta(days=3)
 
@@ -28,6 +29,14 @@ class Deadlines:
 
     def review(self, *reviewer_id: int) -> datetime | None:
         return self._latest("review_deadline", reviewer_id)
+
+    def for_new_reviews(self) -> datetime | None:
+        """A later deadline for reviews that are dealt now, if the class's would leave no fair time to do them."""
+        start, end = self.submission(), self.review()
+        if not (start and end):
+            return None
+        fair = self.now + min(SHORTEST_REVIEW_TIME, (end - start) / 2)
+        return fair if fair > end else None
 
     def appeal(self, graded_at: datetime, *member_id: int) -> datetime:
         """For a grade that the student has been able to see since `graded_at`."""

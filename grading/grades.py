@@ -85,6 +85,12 @@ class Proposal:
         students = assignment.course.members.filter(role=Role.STUDENT, is_active=True).order_by(
             "name", "identifier"
         )
+        self._teams: dict[int, list[int]] = {}
+        if assignment.is_group_work:
+            groups = defaultdict(list)
+            for pk, group in students.exclude(group="").values_list("pk", "group"):
+                groups[group].append(pk)
+                self._teams[pk] = groups[group]
         self.students = {
             pk: name or identifier
             for pk, name, identifier in students.values_list("pk", "name", "identifier")
@@ -107,7 +113,7 @@ class Proposal:
         for pk, (done, due), points in zip(self.students, counts.tolist(), earned, strict=True):
             submission = self._submission_of.get(pk)
             if submission is None:
-                work = PENDING if deadlines.takes_work([pk], is_first=True) else MISSING
+                work = PENDING if deadlines.takes_work(self._teams.get(pk, [pk]), is_first=True) else MISSING
             else:
                 work = (
                     Mark(graded, min(max(estimates[submission], low), high))

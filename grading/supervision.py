@@ -10,7 +10,17 @@ from django.db.models import Avg, QuerySet
 from django.utils import timezone
 
 from grading import plans
-from grading.models import Assignment, Check, Claim, Estimate, Member, Phase, Submission
+from grading.models import (
+    Assignment,
+    Check,
+    Claim,
+    Estimate,
+    GradeKind,
+    GradeStatus,
+    Member,
+    Phase,
+    Submission,
+)
 from mechanisms.belief import Belief, GradeTable
 from mechanisms.selection import Forecast, ReviewGraph, choose_next, forecast
 
@@ -31,6 +41,13 @@ def open_claims(assignment: Assignment) -> QuerySet[Claim]:
     return Claim.objects.filter(
         submission__assignment=assignment, claimed_at__gt=timezone.now() - CLAIM_LASTS
     )
+
+
+def appealed_work(assignment: Assignment) -> QuerySet[Submission]:
+    """Work whose points were appealed. An appeal of a missing or pending grade says nothing about an estimate."""
+    graded = assignment.grades.filter(kind=GradeKind.SUBMISSION, status=GradeStatus.GRADED).values("member")
+    appeals = assignment.appeals.filter(kind=GradeKind.SUBMISSION, member__in=graded)
+    return assignment.submissions.filter(authors__in=appeals.values("member"))
 
 
 def is_blind_to(member: Member, submission: Submission) -> bool:
@@ -149,7 +166,8 @@ class Supervision:
         claimed = list(
             open_claims(self.assignment).exclude(member=member).values_list("submission", flat=True)
         )
-        held = [*claimed, *self._not_ready()]
+        own = member.authorships.filter(assignment=self.assignment).values_list("submission", flat=True)
+        held = [*claimed, *own, *self._not_ready()]
         if (plan := plans.standing(self.assignment, claimed)) and not plan.has_checks_left:
             held += self.table.index[self.table["reviews"] > 0].tolist()
         available = self._fitted.isin(self.table.index[~self.table["staff_graded"]].difference(held))
@@ -169,10 +187,9 @@ class Supervision:
     def _not_ready(self) -> list[int]:
         """Work that can still be replaced, that was appealed, or whose first review may yet come."""
         submissions = self.assignment.submissions
-        appealed = self.assignment.appeals.filter(kind="submission").values("member")
         waiting = [
             *submissions.filter(is_final=False).values_list("pk", flat=True),
-            *self.assignment.authorships.filter(member__in=appealed).values_list("submission", flat=True),
+            *appealed_work(self.assignment).values_list("pk", flat=True),
         ]
         if self.assignment.phase == Phase.REVIEWING:
             for_staff = submissions.filter(staff_only=True).values_list("pk", flat=True)

@@ -69,8 +69,14 @@ def allocate_reviews(assignment: Assignment) -> None:
             inputs_changed(assignment.course)
         if assignment.phase != Phase.REVIEWING:
             return
-        set_aside_for_staff(assignment)
         reviews = Review.objects.of_classmates().filter(submission__assignment=assignment)
+        if deadlines.is_open(deadlines.submission()):
+            # The class's deadline was put back. Dealing now would heap everyone onto the little work that is final.
+            reviews.filter(state=ReviewState.ASSIGNED, submission__is_final=False).delete()
+            assignment.allocated_at = deadlines.now
+            assignment.save(update_fields=["allocated_at"])
+            return
+        set_aside_for_staff(assignment)
         rows = list(reviews.values_list("reviewer", "submission", "state", "is_extra", "pk"))
         seed = int.from_bytes(hashlib.sha256(f"{settings.SECRET_KEY}{assignment.pk}".encode()).digest()[:4])
         added: list[Pair] = []
@@ -102,16 +108,17 @@ def allocate_reviews(assignment: Assignment) -> None:
                     result.add,
                     seed,
                 )
-        _write(assignment, added, extra, list(unwanted.values()))
+        _write(deadlines, added, extra, list(unwanted.values()))
         assignment.allocated_at, assignment.allocation_notices = deadlines.now, list(dict.fromkeys(notices))
         assignment.save(update_fields=["allocated_at", "allocation_notices"])
 
 
-def _write(assignment: Assignment, added: list[Pair], extra: list[Pair], removed: list[int]) -> None:
+def _write(deadlines: Deadlines, added: list[Pair], extra: list[Pair], removed: list[int]) -> None:
     if not (added or extra or removed):
         return
+    assignment, until = deadlines.assignment, deadlines.for_new_reviews()
     Review.objects.filter(pk__in=removed).delete()
-    new = [Review(reviewer_id=who, submission_id=work) for who, work in added]
+    new = [Review(reviewer_id=who, submission_id=work, reopened_until=until) for who, work in added]
     new += [Review(reviewer_id=who, submission_id=work, is_extra=True) for who, work in extra]
     # A review's id is in its address, so the order of ids must say nothing of who or what.
     new.sort(

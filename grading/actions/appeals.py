@@ -32,7 +32,7 @@ def appeal(actor: Member, assignment: Assignment, kind: str, reason: str) -> App
 
 
 def decide(actor: Member, filed: Appeal, response: str, new_points: float | None = None) -> Appeal:
-    """Without new points the grade stands. A group's new grade goes to each author whose own is not set apart."""
+    """Without new points the grade stands. Those of a group who share a grade share the new one."""
     assignment = filed.assignment
     with acting(actor, filed, access.STAFF):
         if filed.decided_at:
@@ -61,4 +61,6 @@ def _teammates(filed: Appeal) -> list[Member]:
         return []
     work = filed.member.submissions.filter(assignment=filed.assignment)
     set_apart = filed.assignment.overrides.filter(kind=SUBMISSION).exclude(reason=REGRADED).values("member")
+    if set_apart.filter(member=filed.member):
+        return []
     return list(Member.objects.filter(submissions__in=work, role=Role.STUDENT).exclude(pk__in=set_apart))

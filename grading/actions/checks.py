@@ -5,8 +5,8 @@ from django.utils import timezone
 from grading import access, rubrics
 from grading.actions.base import acting, log
 from grading.actions.estimates import inputs_changed, record_uncertainty
-from grading.models import Assignment, Check, Claim, GradeKind, Member, Submission
-from grading.supervision import Supervision, open_claims
+from grading.models import Assignment, Check, Claim, Member, Submission
+from grading.supervision import Supervision, appealed_work, open_claims
 from mechanisms.errors import InputError
 
 
@@ -41,18 +41,22 @@ def check_submission(
     """Records the actor's grade, as a total or by the rubric, ends their claim, updates the curve and starts a refit."""
     assignment = submission.assignment
     with acting(actor, assignment, access.STAFF):
+        if submission.authorships.filter(member=actor).exists():
+            raise InputError("This is your own work, so a colleague must grade it.")
         if not Submission.objects.filter(pk=submission.pk, is_final=True).exists():
             raise InputError("Its authors can still replace it. Grade it once their deadline has passed.")
-        if assignment.appeals.filter(kind=GradeKind.SUBMISSION, member__submissions=submission).exists():
+        if appealed_work(assignment).filter(pk=submission.pk).exists():
             raise InputError(
                 "This grade was appealed, so a check of it would skew the class's. Regrade it on the appeal, or override it."
             )
         fields = _scored(assignment, score, answers or rubrics.Answers())
         if claim := open_claims(assignment).filter(submission=submission, member=actor).first():
             fields["minutes"] = (timezone.now() - claim.claimed_at).total_seconds() / 60
-        check, _ = Check.objects.update_or_create(
-            submission=submission, marker=actor.identifier, defaults=fields
-        )
+        own = submission.checks.filter(marker=actor.identifier)
+        # Rewording keeps the check's date, by which its feedback belongs to a released grade.
+        if not own.filter(score=fields["score"]).update(**fields):
+            submission.checks.update_or_create(marker=actor.identifier, defaults=fields)
+        check = own.get()
         Claim.objects.filter(submission=submission, member=actor).delete()
         log(actor, "checked", submission, check=check.pk, score=check.score, criteria=check.criterion_scores)
         _checks_changed(assignment)

@@ -12,6 +12,7 @@ from grading.actions.estimates import inputs_changed
 from grading.deadlines import Deadlines
 from grading.jobs import runner
 from grading.models import Assignment, Course, Extension, Member, Phase, ReviewState, Role, Submission
+from grading.supervision import open_claims
 from mechanisms.errors import InputError
 
 NEXT_DATE: dict[str, str] = {
@@ -96,8 +97,10 @@ def extend(actor: Member, assignment: Assignment, student: Member, **deadlines: 
 
 def reopen_work(assignment: Assignment, work: QuerySet[Submission]) -> None:
     """Lets work be replaced again, unless someone has begun to grade it. Needs the course's lock."""
-    untouched = work.filter(checks=None).exclude(
-        reviews__state__in=[ReviewState.STARTED, ReviewState.SUBMITTED]
+    untouched = (
+        work.filter(checks=None)
+        .exclude(claim__in=open_claims(assignment))
+        .exclude(reviews__state__in=[ReviewState.STARTED, ReviewState.SUBMITTED])
     )
     if untouched.update(is_final=False):
         reallocate(assignment.course)

@@ -88,7 +88,7 @@ def report(actor: Member, review: Review, problem: str, details: str = "") -> No
     assignment = review.submission.assignment
     with acting(actor, review, access.STUDENTS):
         _rubric_while_open(review)
-        if review.state == ReviewState.SUBMITTED or review.submission.is_calibration:
+        if review.submitted_at or review.submission.is_calibration:
             raise InputError("This review can no longer be swapped. Write to the course staff.")
         if (
             actor.reviews.filter(submission__assignment=assignment, state__in=REPORTED).count()

@@ -14,6 +14,7 @@ from grading.actions.estimates import inputs_changed
 from grading.actions.messages import post
 from grading.models import Authorship, Conflict, Course, Invitation, Member, Message, Phase, Role, Upload
 from grading.rosters import ROSTER_FIELDS, RosterImport
+from grading.teams import follow_groups
 from mechanisms.errors import InputError
 
 
@@ -74,9 +75,8 @@ def import_roster(actor: Member, upload: Upload, drop_absent: bool = False) -> R
 
 def roster_changed(course: Course) -> None:
     """Adds newcomers to their group's open work, and mends allocations. Needs the course's lock."""
-    for assignment in course.assignments.filter(
-        is_group_work=True, phase__in=[Phase.SUBMITTING, Phase.REVIEWING]
-    ):
+    for assignment in course.assignments.filter(is_group_work=True).exclude(phase=Phase.CLOSED):
+        follow_groups(assignment)
         # Work that others may have begun to review keeps its authors, or a reviewer could become one.
         work = dict(
             assignment.submissions.filter(is_final=False).exclude(group="").values_list("group", "pk")

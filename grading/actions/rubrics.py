@@ -7,9 +7,9 @@ from typing import Any
 from django.db.models import F
 
 from grading import access, rubrics
-from grading.actions.base import acting, log
+from grading.actions.base import acting, event, log
 from grading.actions.estimates import inputs_changed
-from grading.models import Assignment, Check, GradeKind, Member, Review, Rubric
+from grading.models import Assignment, Check, Event, GradeKind, Member, Review, Rubric
 from mechanisms.errors import InputError
 
 
@@ -103,7 +103,12 @@ def _restate(assignment: Assignment, new: rubrics.Criteria) -> None:
     for (model, score), ids in restated.items():
         model.objects.filter(pk__in=ids).update(score=score)
     factor = rubrics.total(new) / assignment.scale_high
-    assignment.overrides.filter(kind=GradeKind.SUBMISSION).update(points=F("points") * factor)
+    overrides = assignment.overrides.filter(kind=GradeKind.SUBMISSION, points__isnull=False)
+    overrides.update(points=F("points") * factor)
+    Event.objects.bulk_create(
+        event(None, "overridden", assignment, **mark)
+        for mark in overrides.values("member_id", "kind", "status", "points")
+    )
     assignment.uncertainty_points.update(uncertainty=F("uncertainty") * factor)
     assignment.scale_high, assignment.tolerance = (
         rubrics.total(new),

@@ -10,16 +10,12 @@ from grading.actions.base import acting, log
 from grading.deadlines import Deadlines
 from grading.jobs import runner
 from grading.models import Assignment, Authorship, Member, Phase, ReviewState, Submission, WorkFormat
-from grading.teams import group_of, team_of, work_to_replace
+from grading.teams import follow_groups, group_of, receipts, team_of, works_to_replace
 from mechanisms.errors import InputError
 
 
-def may_submit(student: Member, deadlines: Deadlines, submission: Submission | None) -> bool:
-    if submission and submission.is_final:
-        return False
-    return deadlines.takes_work(
-        team_of(student, deadlines.assignment, submission), is_first=submission is None
-    )
+def may_submit(deadlines: Deadlines, works: Sequence[Submission], team: list[int]) -> bool:
+    return not any(work.is_final for work in works) and deadlines.takes_work(team, is_first=not works)
 
 
 def submit(
@@ -41,19 +37,19 @@ def submit(
         raise InputError("This assignment takes files only.")
     with attachments.stored(files) as stored, acting(actor, assignment, access.STUDENTS):
         deadlines = Deadlines(assignment)
-        submission = work_to_replace(actor, assignment)
-        if not may_submit(actor, deadlines, submission):
+        works = works_to_replace(actor, assignment)
+        team = team_of(actor, assignment, works)
+        if not may_submit(deadlines, works, team):
             raise InputError(
                 "This assignment is not taking work from you now. Ask the course staff for an extension."
             )
-        if submission and replaces is not None and replaces != submission.receipt:
+        if works and replaces is not None and replaces != receipts(works):
             raise InputError(
                 "A teammate or another tab has handed in since you opened this page. Submit again to replace that."
             )
-        team = team_of(actor, assignment, submission)
-        if submission:
+        submission = works[0] if works else Submission(assignment=assignment, is_final=False)
+        if works:
             submission.reviews.filter(state=ReviewState.BROKEN).delete()
-        submission = submission or Submission(assignment=assignment, is_final=False)
         submission.submitted_at, submission.group = deadlines.now, group_of(actor, assignment)
         attachments.fill(submission, text, stored, keep)
         if assignment.is_group_work:
@@ -70,7 +66,9 @@ def _leave_other_work(submission: Submission, team: list[int]) -> None:
     left = submission.assignment.authorships.filter(member__in=team).exclude(submission=submission)
     earlier = list(left.values_list("submission", flat=True))
     left.delete()
-    Submission.objects.filter(pk__in=earlier, authors=None).delete()
+    if earlier:
+        Submission.objects.filter(pk__in=earlier, authors=None).delete()
+        follow_groups(submission.assignment)
 
 
 def set_staff_only(actor: Member, submission: Submission, staff_only: bool) -> Submission:

@@ -6,14 +6,16 @@ from django.db import models
 from django.urls import reverse
 
 from grading.models.assignment import Assignment
-from grading.models.course import Course, Member
+from grading.models.course import Course, Member, Role
 from grading.models.fields import new_label
 
 
 class SubmissionQuerySet(models.QuerySet["Submission"]):
     def graded(self) -> "SubmissionQuerySet":
-        """The work that needs a grade: not calibration samples, nor that of students who have left."""
-        enrolled = Authorship.objects.filter(submission=models.OuterRef("pk"), member__is_active=True)
+        """The work that needs a grade: not calibration samples, nor that of people who are no longer students."""
+        enrolled = Authorship.objects.filter(
+            submission=models.OuterRef("pk"), member__is_active=True, member__role=Role.STUDENT
+        )
         return self.filter(models.Exists(enrolled))
 
 
@@ -21,7 +23,7 @@ class Submission(models.Model):
     assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="submissions")
     label = models.CharField(max_length=254, default=new_label)
     authors = models.ManyToManyField(Member, through="Authorship", related_name="submissions")
-    # The group that it was handed in for. Its authors may since have moved to others.
+    # The group that may replace it. Some of its authors may have moved to others.
     group = models.CharField(max_length=200, blank=True)
     text = models.TextField(blank=True)
     submitted_at = models.DateTimeField(null=True)

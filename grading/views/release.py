@@ -17,6 +17,7 @@ from grading.forms.scoring import DecisionForm, OverrideForm
 from grading.grades import REVIEWING, SUBMISSION
 from grading.models import Appeal, Assignment, Course, GradeKind, Override
 from grading.release import Release
+from grading.supervision import open_claims
 from grading.views.base import (
     PAGE_SIZE,
     Request,
@@ -40,16 +41,13 @@ def release_page(request: Request, assignment: Assignment) -> HttpResponse:
     shown = (state.released if assignment.released_at else state.proposal.marks) | state.overrides
     students = state.proposal.students
     page = paged(request, [pk for pk, name in students.items() if text in name.casefold()])
-    held = set(
-        assignment.authorships.filter(submission__claim__member=request.member).values_list(
-            "member", flat=True
-        )
-    )
+    # Hiding one row would name its author.
+    is_hidden = not assignment.released_at and open_claims(assignment).filter(member=request.member).exists()
     rows = [
         {
             "id": pk,
             "name": students[pk],
-            "is_hidden": pk in held and not assignment.released_at,
+            "is_hidden": is_hidden,
             "marks": [
                 (shown.get((pk, kind)), (pk, kind) in state.overrides) for kind in (SUBMISSION, REVIEWING)
             ],
@@ -126,11 +124,8 @@ def appeal_page(request: Request, appeal: Appeal) -> HttpResponse:
         appeals.decide(request.member, appeal, **decision)
         return reverse("appeals", args=[assignment.pk])
 
-    grade = next(
-        grade
-        for grade in visibility.grades(appeal.member, Deadlines(assignment))
-        if grade["kind"] == appeal.kind
-    )
+    seen = visibility.grades(appeal.member, Deadlines(assignment))
+    grade = next((grade for grade in seen if grade["kind"] == appeal.kind), None)
     submission = visibility.own_submission(appeal.member, assignment)
     context = {
         "title": "Appeal",

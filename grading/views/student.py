@@ -12,7 +12,7 @@ from grading.forms.scoring import AppealForm, RubricForm
 from grading.forms.work import SubmissionForm
 from grading.models import Assignment, Member, Phase, Review
 from grading.overview import overview_for
-from grading.teams import work_to_replace
+from grading.teams import receipts, works_to_replace
 from grading.views.base import Request, button_of, form_page, page_of, posted, show, values_of
 from mechanisms.errors import InputError
 
@@ -27,9 +27,9 @@ def assignment_page(request: Request, assignment: Assignment, is_preview: bool) 
     student = Member(course=assignment.course) if is_preview else request.member
     if is_preview and assignment.phase == Phase.DRAFT:
         assignment.phase = Phase.SUBMITTING
-    submission = work_to_replace(student, assignment)
+    works = works_to_replace(student, assignment)
     form = SubmissionForm(
-        **({} if is_preview else posted(request)), assignment=assignment, submission=submission
+        **({} if is_preview else posted(request)), assignment=assignment, submission=next(iter(works), None)
     )
 
     def hand_in(**values: Any) -> None:
@@ -38,7 +38,7 @@ def assignment_page(request: Request, assignment: Assignment, is_preview: bool) 
         except InputError:
             # The student has now been told of the newer work, so trying again replaces it.
             form.data = form.data.copy()  # type: ignore[attr-defined]
-            form.data["replaces"] = submission.receipt if submission else ""
+            form.data["replaces"] = receipts(works)
             raise
         messages.success(request, "Handed in. Your receipt is below.")
 

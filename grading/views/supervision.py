@@ -33,7 +33,7 @@ def live(request: Request, assignment: Assignment) -> HttpResponse:
     }
     own = next((claim for claim in claims.values() if claim.member_id == request.member.pk), None)
     sort, table = sorted_by(
-        request, _matching(assignment, supervision.table, search_text(request)), SORT_KEYS
+        request, _matching(assignment, supervision.table, search_text(request), own), SORT_KEYS
     )
     page = paged(request, table)
     return show(
@@ -73,12 +73,11 @@ def run_evidence(request: Request, assignment: Assignment) -> str:
     return reverse("live", args=[assignment.pk]) + "#evidence"
 
 
-def _matching(assignment: Assignment, table: pd.DataFrame, text: str) -> pd.DataFrame:
+def _matching(assignment: Assignment, table: pd.DataFrame, text: str, own: Claim | None) -> pd.DataFrame:
     if not text:
         return table
-    matches = (
-        Q(label__icontains=text) | Q(authors__name__icontains=text) | Q(authors__identifier__icontains=text)
-    )
+    by_author = Q(authors__name__icontains=text) | Q(authors__identifier__icontains=text)
+    matches = Q(label__icontains=text) | (by_author & ~Q(pk=own.submission_id if own else 0))
     return table[table.index.isin(assignment.submissions.filter(matches).values_list("pk", flat=True))]
 
 

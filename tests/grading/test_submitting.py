@@ -158,12 +158,11 @@ def test_renaming_or_merging_groups_keeps_their_work(instructor, course):
         roster.update_member(instructor, member, group="Crimson")
     assert submit(two, assignment, "Ours, again") == work
     roster.update_member(instructor, alone, group="Crimson")
-    submit(one, assignment, "Ours, once more")
-    assert alone.submissions.get() == solo
-    with pytest.raises(InputError, match="teammate"):
-        submit(alone, assignment, "All three", replaces=solo.receipt)
-    assert submit(alone, assignment, "All three") == work == assignment.submissions.get()
-    assert work.authors.count() == 3
+    browser, sent = browser_of(alone), {"text": "All three", "replaces": solo.receipt}
+    warned = browser.post(assignment.get_absolute_url(), sent)
+    assert "teammate" in warned.text and assignment.submissions.count() == 2
+    browser.post(assignment.get_absolute_url(), warned.context["form"].data.dict())
+    assert (assignment.submissions.get().text, solo.authors.count()) == ("All three", 3)
 
 
 def test_a_later_deadline_reopens_the_work_that_nobody_has_begun_to_review(instructor, reviewing, students):
@@ -172,3 +171,19 @@ def test_a_later_deadline_reopens_the_work_that_nobody_has_begun_to_review(instr
     assert submit(students[1], reviewing, "Improved").text == "Improved"
     with pytest.raises(InputError, match="not taking work"):
         submit(students[0], reviewing, "Too late")
+
+
+def test_work_follows_its_authors_when_groups_are_renumbered(instructor, students):
+    assignment, (a, b, c, d, newcomer) = open_assignment(instructor, is_group_work=True), students[:5]
+
+    def move(group, *members):
+        for member in members:
+            roster.update_member(instructor, member, group=group)
+
+    move("1", a, b)
+    move("2", c, d)
+    theirs = submit(c, assignment, "Theirs")
+    move("9", c, d, newcomer)
+    move("2", a, b)
+    assert submit(a, assignment, "Ours") != theirs
+    assert set(theirs.authors.all()) == {c, d, newcomer}

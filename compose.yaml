@@ -17,6 +17,8 @@ x-secondmark: &secondmark
 x-background: &background
   <<: *secondmark
   healthcheck: { disable: true }
+  # When the processors are all busy, pages come first.
+  cpu_shares: 128
   # The web service brings the database up to date as it starts.
   depends_on:
     web: { condition: service_healthy }

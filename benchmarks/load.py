@@ -21,6 +21,12 @@ ANSWERS = {"score-claim": "2.0", "score-evidence": "3.0", "score-writing": "2.0"
 HUGE_CLASS, SMALL_COURSES = 30_000, 8
 
 
+class OneShell(Stack):
+    """Linux weighs priorities only within a session, so this is how a fit's low priority comes to count."""
+
+    grouping = {"process_group": 0}
+
+
 async def send(request: httpx.Request) -> int:
     """On a new connection, as from a browser of its own. httpx's pool would take a quarter of the machine."""
     reader, writer = await asyncio.open_connection(request.url.host, request.url.port)
@@ -81,8 +87,9 @@ async def rush(stack: Stack, scene: dict[str, Any], reviews: dict[str, int]) -> 
     return seconds, errors
 
 
-def run_rush(mode: str = "production", web_processes: str = "1") -> None:
-    with Stack(mode == "production", starts=False, **NO_RATE_LIMIT) as stack:
+def run_rush(mode: str = "production", web_processes: str = "2") -> None:
+    with OneShell(mode == "production", starts=False, **NO_RATE_LIMIT) as stack:
+        web_processes = web_processes if stack.production else "1"
         stack.start_web("--workers", web_processes)
         scene = stack.call("tests.scenes.course_in_mid_term", STUDENTS, ["reviewing", "submitting"], STUDENTS)
         reviews = stack.call("tests.scenes.first_reviews", scene["reviewing"])
@@ -99,7 +106,7 @@ def run_rush(mode: str = "production", web_processes: str = "1") -> None:
 
 def run_workers() -> None:
     """How long small courses wait for a refit, all at once, and then one at a time while a huge fit runs."""
-    with Stack(production=True, **NO_RATE_LIMIT) as stack:
+    with OneShell(production=True, **NO_RATE_LIMIT) as stack:
         small = [stack.call("tests.scenes.imported_course", 300) for _ in range(SMALL_COURSES)]
         huge = stack.call("tests.scenes.imported_course", HUGE_CLASS)
 

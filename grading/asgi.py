@@ -17,7 +17,8 @@ from django.urls import path, re_path  # noqa: E402
 
 from grading.budget_socket import BudgetConsumer  # noqa: E402
 from grading.consumers import CourseConsumer  # noqa: E402
-from grading.operations.limits import QueueingHandler, limit_body  # noqa: E402
+from grading.operations.handler import PooledHandler  # noqa: E402
+from grading.operations.limits import limit_body  # noqa: E402
 
 sockets: list[Any] = [
     path("ws/courses/<int:pk>", CourseConsumer.as_asgi()),
@@ -26,5 +27,5 @@ sockets: list[Any] = [
 ]
 routed = import_string(settings.SOCKET_MIDDLEWARE)(URLRouter(sockets))
 application = ProtocolTypeRouter(
-    {"http": limit_body(QueueingHandler()), "websocket": AuthMiddlewareStack(routed)}
+    {"http": limit_body(PooledHandler()), "websocket": AuthMiddlewareStack(routed)}
 )

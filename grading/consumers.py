@@ -54,8 +54,12 @@ class LiveConsumer(AsyncJsonWebsocketConsumer):
         else:
             await self.send_json({"type": "changed", "revision": revision})
 
-    async def push(self, event: dict[str, Any]) -> None:
-        await self.send_json(event["message"])
+    async def dispatch(self, message: dict[str, Any]) -> None:
+        """Channels visits the database's thread before each message, which a push to hundreds has no need of."""
+        if message["type"] == "push":
+            await self.send_json(message["message"])
+        else:
+            await super().dispatch(message)
 
     async def _revision(self) -> int | None:
         return await database_sync_to_async(self.revision_for)(self.user, self.pk) if self.user else None

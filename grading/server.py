@@ -3,6 +3,7 @@
 import contextlib
 import gc
 import socket
+import threading
 from typing import Any
 
 import uvicorn
@@ -40,9 +41,12 @@ def serve(listener: socket.socket, processes: int) -> None:
 def warm_application() -> Any:
     """Pays, in each web process, for what its first request would otherwise wait for."""
     from grading.asgi import application
+    from grading.operations.handler import TURNS
 
     get_resolver().reverse_dict  # noqa: B018
-    work.warm_up()
+    threading.Thread(target=work.warm_up, args=[TURNS], daemon=True).start()
     # The libraries' objects never die, and collecting over them would stall a request now and then.
     gc.freeze()
+    # A request makes thousands of short-lived objects, which at the default would be walked many times.
+    gc.set_threshold(20_000)
     return application

@@ -20,6 +20,8 @@ INHERITED_SETTINGS = ("DATABASE_URL", "REDIS_URL", "EMAIL_URL", "SECONDMARK_", "
 
 
 class Stack(ExitStack):
+    grouping = {"start_new_session": True}
+
     def __init__(self, production=False, demo=False, workers=2, command=COMMAND, starts=True, **environment):
         super().__init__()
         self.production, self.demo, self.workers, self.command = production, demo, workers, command
@@ -63,7 +65,7 @@ class Stack(ExitStack):
                 cwd=self.folder,
                 stdout=log,
                 stderr=log,
-                start_new_session=True,
+                **self.grouping,
             )
 
     def start_web(self, *options):

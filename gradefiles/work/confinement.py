@@ -11,7 +11,7 @@ import signal
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from multiprocessing.connection import Connection, Pipe
 from typing import Any, TypeVar
 
@@ -81,10 +81,11 @@ def _child() -> Iterator[_Child]:
         _idle.put(child)
 
 
-def warm_up() -> None:
-    """Starts a child now, so that the first file does not wait for one."""
-    with _child():
-        pass
+def warm_up(children: int = 1) -> None:
+    """Starts children now, so that the first files need not wait for them."""
+    with ExitStack() as held:
+        for _ in range(children):
+            held.enter_context(_child())
 
 
 def confined(function: Callable[..., T], *arguments: Any) -> T:

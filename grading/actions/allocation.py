@@ -70,6 +70,7 @@ def allocate_reviews(assignment: Assignment) -> None:
         if assignment.phase != Phase.REVIEWING:
             return
         reviews = Review.objects.of_classmates().filter(submission__assignment=assignment)
+        _lock_unopened(assignment)
         if deadlines.is_open(deadlines.submission()):
             # The class's deadline was put back. Dealing now would heap everyone onto the little work that is final.
             reviews.filter(state=ReviewState.ASSIGNED, submission__is_final=False).delete()
@@ -111,6 +112,12 @@ def allocate_reviews(assignment: Assignment) -> None:
         _write(deadlines, added, extra, list(unwanted.values()))
         assignment.allocated_at, assignment.allocation_notices = deadlines.now, list(dict.fromkeys(notices))
         assignment.save(update_fields=["allocated_at", "allocation_notices"])
+
+
+def _lock_unopened(assignment: Assignment) -> None:
+    """So that nobody opens a review between its being read here and its being moved."""
+    unopened = Review.objects.filter(submission__assignment=assignment, state=ReviewState.ASSIGNED)
+    list(unopened.select_for_update(of=["self"]).values_list("pk"))
 
 
 def _write(deadlines: Deadlines, added: list[Pair], extra: list[Pair], removed: list[int]) -> None:

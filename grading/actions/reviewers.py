@@ -46,12 +46,11 @@ def override_quality(actor: Member, reviewer: Member, quality: float | None) -> 
 
 
 def store_reviewer_scores(run: runner.Run, course: Course, table: pd.DataFrame) -> None:
+    members = dict(course.members.values_list("identifier", "pk"))
+    rows: list[dict[str, Any]] = [row for row in table.to_dict("records") if row["grader"] in members]
+    scores = [ReviewerScore(member_id=members[row.pop("grader")], **row) for row in rows]
     with changing(course):
         if not run.held().exists():
             raise runner.Superseded
-        members = dict(course.members.values_list("identifier", "pk"))
-        rows: list[dict[str, Any]] = [row for row in table.to_dict("records") if row["grader"] in members]
         ReviewerScore.objects.filter(member__course=course).delete()
-        ReviewerScore.objects.bulk_create(
-            (ReviewerScore(member_id=members[row.pop("grader")], **row) for row in rows), batch_size=2000
-        )
+        ReviewerScore.objects.bulk_create(scores, batch_size=2000)

@@ -5,7 +5,7 @@ from django.http import Http404
 
 from grading import access, rubrics, visibility
 from grading.actions.allocation import allocate_reviews
-from grading.actions.base import acting, changing, log
+from grading.actions.base import acting, log
 from grading.actions.estimates import inputs_changed
 from grading.actions.roster import record_conflict
 from grading.deadlines import Deadlines
@@ -29,11 +29,12 @@ def open_review(actor: Member, review: Review) -> None:
     visibility.require_reviewer(actor, review)
     if review.state != ReviewState.ASSIGNED:
         return
+    # It needs no lock on the course, since an allocation locks the reviews that it may move.
+    if Review.objects.filter(pk=review.pk, state=ReviewState.ASSIGNED).update(state=ReviewState.STARTED):
+        review.state = ReviewState.STARTED
+        return
     try:
-        with changing(review, quietly=True):
-            if review.state == ReviewState.ASSIGNED:
-                review.state = ReviewState.STARTED
-                review.save(update_fields=["state"])
+        review.refresh_from_db(fields=["state"])
     except Review.DoesNotExist:
         raise Http404("That review has gone to someone else.") from None
 
@@ -69,7 +70,7 @@ def submit_review(
             fields | done | {"submitted_at": Deadlines(review.submission.assignment).now}
         ).items():
             setattr(review, name, value)
-        review.save()
+        review.save(update_fields=[*fields, *done, "submitted_at"])
         log(
             actor,
             "reviewed",

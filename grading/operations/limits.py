@@ -1,37 +1,16 @@
-"""How large a request may be, and how many are worked on at once."""
+"""Refuses a request that is too large before Django stores its body."""
 
-import asyncio
 import json
 from collections.abc import Awaitable, Callable
 from typing import Any
 
-from django.core.handlers.asgi import ASGIHandler
-from django.http import HttpRequest
-from django.http.response import HttpResponseBase
-
 LARGEST_UPLOAD = 260_000_000
 LARGEST_BODY = 2_500_000
-MOST_AT_ONCE = 8
 
 Application = Callable[..., Awaitable[None]]
 
 
-class QueueingHandler(ASGIHandler):
-    """In a rush, requests whose bodies have arrived wait their turn. Otherwise each would get a thread, slow
-    the one that holds its course's lock, and at last fail for want of a database connection."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.turns = asyncio.Semaphore(MOST_AT_ONCE)
-
-    async def get_response_async(self, request: HttpRequest) -> HttpResponseBase:
-        async with self.turns:
-            return await super().get_response_async(request)
-
-
 def limit_body(application: Application) -> Application:
-    """Refuses a request that is too large before Django stores its body."""
-
     async def limited(
         scope: dict[str, Any], receive: Callable[[], Awaitable[Any]], send: Application
     ) -> None:

@@ -56,7 +56,7 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
-    "servestatic.middleware.ServeStaticMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
     "grading.operations.logs.log_requests",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -84,7 +84,7 @@ TEMPLATES = [
 ]
 FORM_RENDERER = "grading.forms.base.Renderer"
 STATIC_URL = "/static/"
-SERVESTATIC_USE_FINDERS = True
+WHITENOISE_USE_FINDERS = True
 MEDIA_ROOT = DATA_DIR / "files"
 S3_BUCKET = env.str("SECONDMARK_S3_BUCKET", "")
 STORAGES = {
@@ -104,6 +104,7 @@ DATABASES: dict[str, dict[str, Any]] = {
     else {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "secondmark.sqlite3"}
 }
 if "sqlite" in DATABASES["default"]["ENGINE"]:
+    DATABASES["default"]["CONN_MAX_AGE"] = None
     # Without IMMEDIATE, two transactions that both read and then write fail instead of queueing.
     DATABASES["default"]["OPTIONS"] = {
         "transaction_mode": "IMMEDIATE",
@@ -111,7 +112,7 @@ if "sqlite" in DATABASES["default"]["ENGINE"]:
         "init_command": "PRAGMA journal_mode=WAL",
     }
 else:
-    # Each request has a thread of its own, so without a pool each would open a connection.
+    # Threads that are idle then hold no connection.
     DATABASES["default"]["CONN_HEALTH_CHECKS"] = True
     DATABASES["default"].setdefault("OPTIONS", {})["pool"] = {"min_size": 1, "max_size": 16, "timeout": 10}
 

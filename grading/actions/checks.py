@@ -1,5 +1,7 @@
 """Staff taking a submission and grading it."""
 
+from typing import Any
+
 from django.utils import timezone
 
 from grading import access, rubrics
@@ -76,7 +78,7 @@ def withdraw_check(actor: Member, check: Check) -> None:
         _checks_changed(submission.assignment)
 
 
-def _scored(assignment: Assignment, score: float | None, answers: rubrics.Answers) -> dict[str, object]:
+def _scored(assignment: Assignment, score: float | None, answers: rubrics.Answers) -> dict[str, Any]:
     if score is None and assignment.rubric:
         return rubrics.scored(assignment.rubric, answers)
     low, high = assignment.scale

@@ -30,7 +30,7 @@ class PooledHandler(ASGIHandler):
         self.threads = ThreadPoolExecutor(THREADS, "request")
         self.turns = asyncio.Semaphore(TURNS)
 
-    async def __call__(self, scope: dict[str, Any], receive: Any, send: Any) -> None:
+    async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
         live.adopt_running_loop()
         try:
             body = await self.read_body(receive)
@@ -41,7 +41,7 @@ class PooledHandler(ASGIHandler):
             await asyncio.wait([response], timeout=TURN_SECONDS)
         await self.send_response(await response, send)
 
-    def _respond(self, scope: dict[str, Any], body: IO[bytes]) -> HttpResponse:
+    def _respond(self, scope: Any, body: IO[bytes]) -> HttpResponse:
         """The whole reply, so that a slow reader holds neither a thread nor a database connection."""
         with body:
             signals.request_started.send(sender=type(self), scope=scope)

@@ -41,6 +41,7 @@ def cross_validate(
     seed: int = 0,
     progress: Progress = ignore_progress,
     seconds_per_model: float = SECONDS_PER_MODEL,
+    on_every_core: bool = False,
 ) -> pd.DataFrame:
     """One row for each model (by default all), followed by the mean and the median.
 
@@ -63,19 +64,32 @@ def cross_validate(
     resamples = rng.integers(max(count, 1), size=(RESAMPLES, count))
 
     baseline = _hold_out(sample, fold_of, "mean", seed, ignore_progress, math.inf)
-    rows = []
-    for place, member in enumerate(members):
+
+    def judge(name: str, report: Progress) -> dict[str, Any]:
+        member = MODELS[name]
         row = {"model": member.name, "label": member.label, "checked": count}
         seconds = math.inf if member.name in (DEFAULT_MODEL, *BASELINES) else seconds_per_model
         try:
-            held_out = _hold_out(
-                sample, fold_of, member.name, seed, part_of(progress, place, len(members)), seconds
-            )
-            rows.append(row | _summary(member.name, held_out, baseline, resamples))
+            held_out = _hold_out(sample, fold_of, member.name, seed, report, seconds)
         except TimeoutError:
-            rows.append(row | {"converged": False, "verdict": "too slow to compare on this course"})
+            return row | {"converged": False, "verdict": "too slow to compare on this course"}
         except InputError as error:
-            rows.append(row | {"converged": False, "verdict": f"cannot be fitted: {error}"})
+            return row | {"converged": False, "verdict": f"cannot be fitted: {error}"}
+        return row | _summary(member.name, held_out, baseline, resamples)
+
+    if on_every_core and len(wanted) > 1:
+        from joblib import Parallel, delayed
+
+        rows = []
+        for row in Parallel(-1, return_as="generator", batch_size=1)(
+            delayed(judge)(member.name, ignore_progress) for member in members
+        ):
+            rows.append(row)
+            progress(len(rows) / len(members))
+    else:
+        rows = [
+            judge(member.name, part_of(progress, place, len(members))) for place, member in enumerate(members)
+        ]
     progress(1.0)
 
     too_few = (

@@ -62,7 +62,9 @@ class Command(OfflineCommand):
         else:
             with console.progress_bar("Cross-validating") as progress:
                 seconds = np.inf if options["model"] else SECONDS_PER_MODEL
-                table = cross_validate(classroom, options["model"], seed, progress, seconds)
+                table = cross_validate(
+                    classroom, options["model"], seed, progress, seconds, on_every_core=True
+                )
             console.notify(map(_in_words, _offsets(classroom, model, seed).itertuples()))
         console.notify(table.attrs.get("notices", ()))
         console.write_table(table, options["out"])

@@ -34,6 +34,7 @@ def effect_of(assignment: Assignment, given: Sequence[Mapping[str, Any]]) -> Rub
         raise InputError("This assignment's reviews come from a file, so it has no rubric here.")
     old, new = assignment.rubric.criteria, rubrics.cleaned(given)
     before, after = rubrics.structure(old), rubrics.structure(new)
+    changed = rubrics.changed_keys(old, new)
     changes = [
         f"“{each['title']}” is removed. Its scores and comments are kept, but stop counting."
         for each in old
@@ -44,7 +45,7 @@ def effect_of(assignment: Assignment, given: Sequence[Mapping[str, Any]]) -> Rub
             changes.append(
                 f"“{criterion['title']}” is new. Earlier reviews count as giving it the share that they gave the rest."
             )
-        elif before[criterion["key"]] != after[criterion["key"]]:
+        elif criterion["key"] in changed:
             changes.append(
                 f"The points of “{criterion['title']}” change. Earlier scores keep their share of it."
             )
